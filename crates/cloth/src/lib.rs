@@ -1,0 +1,1 @@
+//! Cloth simulation on wgpu.

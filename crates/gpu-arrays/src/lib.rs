@@ -1,0 +1,1 @@
+//! Texture-backed GPU arrays with readers, writers and stores, on wgpu.

@@ -1,0 +1,115 @@
+//! Dispatch sizes that only the GPU knows.
+//!
+//! A one-thread kernel turns the count into a record in the buffer of grids, which the dispatch
+//! then uses as both its indirect arguments and a uniform. Records are written and read in the order
+//! of the GPU's own timeline, so one buffer serves every batch.
+
+use wgpu::BufferUsages;
+
+use super::Batch;
+use crate::bind_groups::Binding;
+use crate::kernel::Pipeline;
+use crate::slot::{Binder, Resource};
+use crate::{Arg, Buffer, Gpu, Result, Shader, Size, check_range};
+
+const RECORDS: u32 = 16;
+/// The alignment of a dynamic uniform offset.
+const RECORD_BYTES: u32 = 256;
+
+/// The records that still match their counts, so that a run of dispatches prepares each once.
+#[derive(Default)]
+pub(crate) struct Grids {
+    valid: Vec<Record>,
+    next: u32,
+}
+
+struct Record {
+    source: wgpu::Buffer,
+    word: u32,
+    max: u32,
+    tile: u32,
+    offset: u32,
+}
+
+impl Grids {
+    pub(crate) fn create_buffer(device: &wgpu::Device) -> wgpu::Buffer {
+        device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("grids"),
+            size: u64::from(RECORDS * RECORD_BYTES),
+            usage: BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub(super) fn forget_all(&mut self) {
+        self.valid.clear();
+    }
+
+    pub(super) fn forget_written<'a>(&mut self, written: impl Iterator<Item = &'a Binding>) {
+        if !self.valid.is_empty() {
+            for binding in written {
+                self.valid.retain(|record| !binding.is(&record.source));
+            }
+        }
+    }
+}
+
+impl Batch<'_> {
+    /// The offset of a record for this count. Without a `tile`, any record's grid will do.
+    pub(super) fn prepare_grid(
+        &mut self,
+        counts: &Buffer<u32>,
+        word: u32,
+        max: u32,
+        tile: Option<u32>,
+    ) -> Result<u32> {
+        counts.check_use(&self.gpu, BufferUsages::STORAGE)?;
+        check_range(counts, word..=word, counts.capacity())?;
+        let known = self.grids.valid.iter().find(|record| {
+            (&record.source, record.word, record.max) == (counts.raw(), word, max)
+                && tile.is_none_or(|tile| tile == record.tile)
+        });
+        if let Some(record) = known {
+            return Ok(record.offset);
+        }
+
+        let gpu = self.gpu.clone();
+        let pipeline = gpu.0.grid_pipeline.get_or_init(|| grid_pipeline(&gpu)).as_ref();
+        let (tile, offset) = (tile.unwrap_or(u32::MAX), self.grids.next % RECORDS * RECORD_BYTES);
+        let args: &[Arg<'_>] = &[
+            ("counts", counts),
+            ("grids", &GridBuffer),
+            ("word", &word),
+            ("max_count", &max),
+            ("tile", &tile),
+            ("record", &(offset / 16)),
+        ];
+        self.dispatch(pipeline.map_err(Clone::clone)?, Size::from(1), args)?;
+        self.grids.next = self.grids.next.wrapping_add(1);
+        self.grids.valid.retain(|record| record.offset != offset);
+        self.grids.valid.push(Record { source: counts.raw().clone(), word, max, tile, offset });
+        Ok(offset)
+    }
+}
+
+struct GridBuffer;
+
+impl Resource for GridBuffer {
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        let grids = &binder.gpu().0.grids;
+        binder.buffer(grids, grids.size())
+    }
+}
+
+fn grid_pipeline(gpu: &Gpu) -> Result<Pipeline> {
+    let shader = Shader::new("count to grid", include_str!("grid.wgsl"))
+        .constant("MAX_WORKGROUPS", gpu.limits().max_compute_workgroups_per_dimension)
+        .workgroup_size([1])
+        .read::<u32>("counts")
+        .write::<[u32; 4]>("grids")
+        .param::<u32>("word")
+        .param::<u32>("max_count")
+        .param::<u32>("tile")
+        .param::<u32>("record");
+    Pipeline::new(gpu, &shader)
+}

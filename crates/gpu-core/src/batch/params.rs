@@ -1,0 +1,129 @@
+//! Memory for the bytes that a batch sends along: parameters and uploads.
+//!
+//! `queue.write_buffer` runs ahead of a whole submit, so two uses of one address would both see the
+//! later value. Every use therefore gets an address of its own, in a chunk that is leased until the
+//! batch has run.
+
+use wgpu::BufferUsages;
+
+use super::Batch;
+use crate::pool::Lease;
+use crate::{Gpu, Result, check_limit};
+
+/// The words ahead of a shader's own parameters; `dispatch.rs` fills them and `thread.wgsl` reads them.
+pub(crate) const HEADER_BYTES: usize = 32;
+/// The size of the uniform binding, and so the most that one shader's parameters can take.
+pub(crate) const MAX_PARAMS_BYTES: usize = 4096;
+const CHUNK_BYTES: usize = 64 << 10;
+/// Suits both dynamic uniform offsets and texture copies on every device.
+const ALIGNMENT: usize = 256;
+
+/// A uniform buffer, bound as group 0: the parameters, then the record that holds the count.
+#[derive(Clone, Debug)]
+pub(crate) struct Chunk {
+    buffer: wgpu::Buffer,
+    /// With the count in the header of the parameters.
+    pub(crate) counted_here: wgpu::BindGroup,
+    /// With the count in the buffer of grids.
+    pub(crate) counted_on_gpu: wgpu::BindGroup,
+}
+
+impl Chunk {
+    pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+        let entry = |binding, visibility, size| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Uniform,
+                has_dynamic_offset: true,
+                min_binding_size: wgpu::BufferSize::new(size),
+            },
+            count: None,
+        };
+        let compute = wgpu::ShaderStages::COMPUTE;
+        let all = compute | wgpu::ShaderStages::VERTEX_FRAGMENT;
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some("parameters"),
+            entries: &[entry(0, all, MAX_PARAMS_BYTES as u64), entry(1, compute, 16)],
+        })
+    }
+
+    fn new(gpu: &Gpu, bytes: u64) -> Result<Self> {
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let buffer = gpu.create_buffer("parameters", bytes, usage)?;
+        let entry = |binding, buffer, size| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: 0,
+                size: wgpu::BufferSize::new(size),
+            }),
+        };
+        let group = |counts| {
+            gpu.create("parameters", |device| {
+                device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: Some("parameters"),
+                    layout: &gpu.0.params_layout,
+                    entries: &[entry(0, &buffer, MAX_PARAMS_BYTES as u64), entry(1, counts, 16)],
+                })
+            })
+        };
+        let (counted_here, counted_on_gpu) = (group(&buffer)?, group(&gpu.0.grids)?);
+        Ok(Self { buffer, counted_here, counted_on_gpu })
+    }
+}
+
+/// The chunk being filled, and its bytes so far.
+#[derive(Default)]
+pub(super) struct Staged {
+    chunk: Option<(Chunk, Lease)>,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Staged {
+    /// The chunk that the last [`Batch::reserve`] pointed into.
+    pub(super) fn chunk(&self) -> &(Chunk, Lease) {
+        self.chunk.as_ref().expect("bytes are reserved before their chunk is asked for")
+    }
+
+    pub(super) fn flush(&mut self, queue: &wgpu::Queue) {
+        if let Some((chunk, _)) = self.chunk.take() {
+            queue.write_buffer(&chunk.buffer, 0, &self.bytes);
+            self.bytes.clear();
+        }
+    }
+}
+
+impl Batch<'_> {
+    /// Appends `len` zero bytes to the staged ones, and returns their offset.
+    pub(super) fn reserve(&mut self, len: usize) -> Result<u32> {
+        let mut offset = self.staged.bytes.len().next_multiple_of(ALIGNMENT);
+        if self.staged.chunk.is_none() || offset + MAX_PARAMS_BYTES > CHUNK_BYTES {
+            let create = |bytes| Chunk::new(&self.gpu, bytes);
+            let (chunk, lease) = self.gpu.0.chunks.lease(CHUNK_BYTES as u64, self.now, create)?;
+            self.staged.flush(self.gpu.queue());
+            self.leases.push(lease.clone());
+            self.staged.chunk = Some((chunk, lease));
+            offset = 0;
+        }
+        self.staged.bytes.resize(offset + len.next_multiple_of(4), 0);
+        Ok(u32::try_from(offset).expect("a chunk is far below 4 GiB"))
+    }
+
+    /// Puts `bytes`, a multiple of 4, where a copy in this batch can read them.
+    pub(crate) fn stage_bytes(&mut self, bytes: &[u8]) -> Result<(wgpu::Buffer, u64)> {
+        if bytes.len() <= MAX_PARAMS_BYTES {
+            let offset = self.reserve(bytes.len())?;
+            self.staged.bytes[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            return Ok((self.staged.chunk().0.buffer.clone(), offset.into()));
+        }
+        let (size, limit) = (bytes.len() as u64, self.gpu.limits().max_buffer_size);
+        check_limit("the size of an upload", size, "max_buffer_size", limit)?;
+        let usage = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let create = |size| self.gpu.create_buffer("upload", size, usage);
+        let (buffer, lease) = self.gpu.0.uploads.lease(size, self.now, create)?;
+        self.leases.push(lease);
+        self.gpu.queue().write_buffer(&buffer, 0, bytes);
+        Ok((buffer, 0))
+    }
+}

@@ -1,0 +1,193 @@
+//! Recording timestamps.
+//!
+//! WebGPU takes timestamps only where a pass begins or ends, so a span is a run of whole passes. One
+//! that starts or ends with a copy gets an empty pass there.
+
+use wgpu::BufferUsages;
+
+use super::Batch;
+use crate::pool::Lease;
+use crate::readback::Rows;
+use crate::timings::PassSpan;
+use crate::{Error, Gpu, PendingTimings, Readback, Result, Split};
+
+const PASSES_PER_SET: u32 = 256;
+const PASS_BYTES: u32 = 2 * wgpu::QUERY_SIZE;
+
+pub(super) struct Timer {
+    gpu: Gpu,
+    now: u64,
+    split: Split,
+    /// Each query set, with the buffer that it resolves into.
+    sets: Vec<((wgpu::QuerySet, wgpu::Buffer), Lease)>,
+    passes: u32,
+    /// How many spans are open.
+    depth: u32,
+    spans: Vec<PassSpan>,
+    /// A span has begun and has no pass yet.
+    needs_start: bool,
+    /// Something was recorded after the last pass.
+    needs_end: bool,
+    failure: Option<Error>,
+}
+
+/// A span that has begun: its place among the spans.
+pub(super) struct OpenSpan(usize);
+
+impl Timer {
+    /// The query set and the first of two queries for a pass that is about to begin.
+    pub(super) fn next_pass(&mut self) -> Option<(&wgpu::QuerySet, u32)> {
+        if self.depth == 0 || self.failure.is_some() {
+            return None;
+        }
+        let index = self.passes % PASSES_PER_SET;
+        if index == 0 {
+            let bytes = u64::from(PASSES_PER_SET * PASS_BYTES);
+            match self.gpu.0.queries.lease(bytes, self.now, |bytes| query_set(&self.gpu, bytes)) {
+                Ok(set) => self.sets.push(set),
+                Err(error) => {
+                    self.failure = Some(error);
+                    return None;
+                }
+            }
+        }
+        self.passes += 1;
+        (self.needs_start, self.needs_end) = (false, false);
+        self.sets.last().map(|((set, _), _)| (set, 2 * index))
+    }
+}
+
+fn query_set(gpu: &Gpu, bytes: u64) -> Result<(wgpu::QuerySet, wgpu::Buffer)> {
+    let descriptor = wgpu::QuerySetDescriptor {
+        label: Some("timestamps"),
+        ty: wgpu::QueryType::Timestamp,
+        count: 2 * PASSES_PER_SET,
+    };
+    let set = gpu.create("timestamps", |device| device.create_query_set(&descriptor))?;
+    let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+    Ok((set, gpu.create_buffer("timestamps", bytes, usage)?))
+}
+
+impl Batch<'_> {
+    /// Runs `record` with GPU timestamps around its [stages](Self::stage), or its every kernel.
+    ///
+    /// Needs [`wgpu::Features::TIMESTAMP_QUERY`]. Each span takes a pass of its own, so a finer
+    /// split makes the whole a little slower.
+    pub fn time(
+        &mut self,
+        split: Split,
+        record: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<PendingTimings> {
+        if !self.gpu.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            return Err(Error::unsupported("timing", "the TIMESTAMP_QUERY feature"));
+        }
+        if self.timer.is_some() {
+            return Err(Error::invalid("timing", "this batch is being timed already; use `stage`"));
+        }
+        self.timer = Some(Timer {
+            gpu: self.gpu.clone(),
+            now: self.now,
+            split,
+            sets: Vec::new(),
+            passes: 0,
+            depth: 0,
+            spans: Vec::new(),
+            needs_start: false,
+            needs_end: false,
+            failure: None,
+        });
+        let recorded = record(self);
+        let timer = self.timer.take().expect("only this call takes the timer");
+        self.leases.extend(timer.sets.iter().map(|(_, lease)| lease.clone()));
+        recorded.and(timer.failure.map_or(Ok(()), Err))?;
+
+        let rows = Rows::single(timer.passes as usize * PASS_BYTES as usize);
+        let stamps = Readback::record(self, rows, |encoder, staging| {
+            let firsts = (0..timer.passes).step_by(PASSES_PER_SET as usize);
+            for (((set, resolved), _), first) in timer.sets.iter().zip(firsts) {
+                let passes = (timer.passes - first).min(PASSES_PER_SET);
+                let bytes = |passes| u64::from(passes) * u64::from(PASS_BYTES);
+                encoder.resolve_query_set(set, 0..2 * passes, resolved, 0);
+                encoder.copy_buffer_to_buffer(resolved, 0, staging, bytes(first), bytes(passes));
+            }
+        })?;
+        Ok(PendingTimings::new(stamps, timer.spans, self.gpu.queue().get_timestamp_period()))
+    }
+
+    /// Names the work that `record` records, for [`time`](Self::time). Stages may nest. In a batch
+    /// that is not being timed, this only calls `record`.
+    pub fn stage<T>(
+        &mut self,
+        label: &str,
+        record: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let span = self.begin_span(|timer| match timer.split {
+            Split::OuterStages => timer.depth == 0,
+            Split::Stages => true,
+            Split::Kernels => false,
+        });
+        let result = record(self);
+        self.end_span(span, label);
+        result
+    }
+
+    /// Records a render pass that [`time`](Self::time) can see, as it sees a kernel.
+    pub fn render_pass<T>(
+        &mut self,
+        descriptor: &wgpu::RenderPassDescriptor<'_>,
+        draw: impl FnOnce(&mut wgpu::RenderPass<'_>) -> T,
+    ) -> T {
+        let span = self.begin_kernel_span();
+        self.pass = None;
+        self.grids.forget_all();
+        let queries = self.timer.as_mut().and_then(Timer::next_pass);
+        let timestamp_writes = queries
+            .map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            })
+            .or_else(|| descriptor.timestamp_writes.clone());
+        let timed = wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor.clone() };
+        let result = draw(&mut self.encoder.begin_render_pass(&timed));
+        self.end_span(span, descriptor.label.unwrap_or("render pass"));
+        result
+    }
+
+    pub(super) fn begin_kernel_span(&mut self) -> Option<OpenSpan> {
+        self.begin_span(|timer| timer.split == Split::Kernels)
+    }
+
+    fn begin_span(&mut self, wanted: impl FnOnce(&Timer) -> bool) -> Option<OpenSpan> {
+        let timer = self.timer.as_mut().filter(|timer| wanted(timer))?;
+        self.pass = None;
+        let passes = timer.passes..timer.passes;
+        timer.spans.push(PassSpan { label: String::new(), depth: timer.depth, passes });
+        timer.depth += 1;
+        timer.needs_start = true;
+        Some(OpenSpan(timer.spans.len() - 1))
+    }
+
+    pub(super) fn end_span(&mut self, span: Option<OpenSpan>, label: &str) {
+        let Some(OpenSpan(index)) = span else { return };
+        if self.timer.as_ref().is_some_and(|timer| timer.needs_start || timer.needs_end) {
+            self.open_pass(label);
+        }
+        self.pass = None;
+        if let Some(timer) = &mut self.timer {
+            timer.depth -= 1;
+            timer.spans[index].label = label.to_owned();
+            timer.spans[index].passes.end = timer.passes;
+        }
+    }
+
+    /// Notes that commands outside any pass come next.
+    pub(super) fn mark_outside_pass(&mut self) {
+        if self.timer.as_ref().is_some_and(|timer| timer.needs_start) {
+            self.open_pass("start of a stage");
+        }
+        if let Some(timer) = &mut self.timer {
+            timer.needs_end = true;
+        }
+    }
+}

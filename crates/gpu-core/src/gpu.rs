@@ -1,0 +1,241 @@
+//! The device handle, and the state that everything built on it shares.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::batch::{Chunk, Grids};
+use crate::bind_groups::{BindGroups, Binding};
+use crate::kernel::Pipeline;
+use crate::pool::Pool;
+use crate::signal::Poller;
+use crate::submission::Clock;
+use crate::{Batch, Error, Result, lock};
+
+/// A device and its queue, with the pools and caches that make a steady frame cheap.
+///
+/// Cloning is cheap. Make one per device and clone it: objects built on one `Gpu` are refused by
+/// another, even on the same device.
+#[derive(Clone)]
+pub struct Gpu(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    limits: wgpu::Limits,
+    features: wgpu::Features,
+    info: wgpu::AdapterInfo,
+    inspector: Mutex<Option<Inspector>>,
+    created: AtomicU64,
+    pub(crate) clock: Clock,
+    pub(crate) poller: Poller,
+    pub(crate) bind_groups: Mutex<BindGroups>,
+    pub(crate) params_layout: wgpu::BindGroupLayout,
+    pub(crate) grids: wgpu::Buffer,
+    pub(crate) grid_pipeline: OnceLock<Result<Pipeline>>,
+    pub(crate) chunks: Pool<Chunk>,
+    pub(crate) uploads: Pool<wgpu::Buffer>,
+    pub(crate) downloads: Pool<wgpu::Buffer>,
+    pub(crate) queries: Pool<(wgpu::QuerySet, wgpu::Buffer)>,
+}
+
+type Inspector = Arc<dyn Fn(&str, &str) + Send + Sync>;
+
+/// What a [`Gpu`] has created and what it holds on to. In a steady frame loop nothing here moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Buffers, textures, bind groups and pipelines made through [`Gpu::create`] so far.
+    pub objects_created: u64,
+    /// Bind groups in the cache.
+    pub bind_groups: usize,
+    /// Bytes of pooled memory for parameters, uploads, reads and timestamps.
+    pub pooled_bytes: u64,
+}
+
+impl Gpu {
+    /// Works on a device that you created. Installs no handler on it and changes none of its state.
+    ///
+    /// Fails if the device cannot run compute shaders, as under WebGL2.
+    pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        if !Self::has_compute(&device) {
+            return Err(Error::unsupported("gpu-core", "compute shaders (WebGL2 has none)"));
+        }
+        Ok(Self(Arc::new(Shared {
+            limits: device.limits(),
+            features: device.features(),
+            info: device.adapter_info(),
+            inspector: Mutex::default(),
+            created: AtomicU64::default(),
+            clock: Clock::default(),
+            poller: Poller::new(device.clone()),
+            bind_groups: Mutex::default(),
+            params_layout: Chunk::layout(&device),
+            grids: Grids::create_buffer(&device),
+            grid_pipeline: OnceLock::new(),
+            chunks: Pool::default(),
+            uploads: Pool::default(),
+            downloads: Pool::default(),
+            queries: Pool::default(),
+            device,
+            queue,
+        })))
+    }
+
+    /// Whether `device` can run compute shaders, which [`from_wgpu`](Self::from_wgpu) requires.
+    pub fn has_compute(device: &wgpu::Device) -> bool {
+        let limits = device.limits();
+        limits.max_compute_workgroups_per_dimension > 0
+            && limits.max_storage_buffers_per_shader_stage > 0
+    }
+
+    /// The wgpu device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
+    /// The wgpu queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.queue
+    }
+
+    /// The limits that the device was created with.
+    pub fn limits(&self) -> &wgpu::Limits {
+        &self.0.limits
+    }
+
+    /// The features that the device has enabled.
+    pub fn features(&self) -> wgpu::Features {
+        self.0.features
+    }
+
+    /// The adapter's name, kind and driver.
+    pub fn info(&self) -> &wgpu::AdapterInfo {
+        &self.0.info
+    }
+
+    /// Starts recording into your encoder. [Finish](Batch::finish) the batch, then submit as usual.
+    pub fn batch<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> Batch<'e> {
+        Batch::new(self.clone(), encoder)
+    }
+
+    /// Records into a new encoder and **submits** it. If `record` fails, nothing is submitted.
+    pub fn submit<T>(&self, record: impl FnOnce(&mut Batch<'_>) -> Result<T>) -> Result<T> {
+        let mut encoder = self.device().create_command_encoder(&Default::default());
+        let value = record(&mut self.batch(&mut encoder))?;
+        self.queue().submit([encoder.finish()]);
+        Ok(value)
+    }
+
+    /// Waits until everything submitted so far has run. **Submits** an empty batch.
+    pub async fn idle(&self) -> Result<()> {
+        self.submit(|batch| Ok(batch.submission()))?.wait().await
+    }
+
+    /// Creates a raw wgpu object, and returns wgpu's refusal as an error instead of a panic.
+    ///
+    /// A browser reports refusals later, to its console, so check limits before calling this.
+    pub fn create<T>(&self, label: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+        use std::task::{Context, Poll, Waker};
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+
+        self.0.created.fetch_add(1, Ordering::Relaxed);
+        if cfg!(target_arch = "wasm32") {
+            return Ok(create(self.device()));
+        }
+        let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device().push_error_scope(f));
+        let object = create(self.device());
+        let alive = self.is_alive();
+        let mut result = Ok(object);
+        for scope in scopes.into_iter().rev() {
+            // Natively a scope's verdict is ready as soon as it is popped.
+            let verdict = std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
+            if let (Poll::Ready(Some(error)), Ok(_)) = (verdict, &result) {
+                let message = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+                result = Err(Error::Refused { label: label.to_owned(), message });
+            }
+        }
+        result.and_then(|object| if alive { Ok(object) } else { Err(Error::DeviceLost) })
+    }
+
+    /// A lost device hands out invalid objects without a word, and panics when they are used. With
+    /// no handler of ours on it, the way to find out is to try one.
+    fn is_alive(&self) -> bool {
+        let probe = self.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some("probe"),
+            size: wgpu::MAP_ALIGNMENT,
+            usage: wgpu::BufferUsages::MAP_WRITE,
+            mapped_at_creation: true,
+        });
+        probe.get_mapped_range_mut(..).is_ok()
+    }
+
+    /// Drops the cached bind groups that use `texture`, so that dropping it frees its memory now.
+    ///
+    /// Without this call they leave the cache once they have gone unused for about 64 frames.
+    pub fn forget_texture(&self, texture: &wgpu::Texture) {
+        lock(&self.0.bind_groups)
+            .forget(|binding| matches!(binding, Binding::View(view) if view.texture() == texture));
+    }
+
+    /// As [`forget_texture`](Self::forget_texture), for a buffer that you wrapped.
+    pub fn forget_buffer(&self, buffer: &wgpu::Buffer) {
+        lock(&self.0.bind_groups).forget(|binding| binding.is(buffer));
+    }
+
+    /// Calls `inspect` with the label and the complete WGSL of every shader built from now on.
+    pub fn inspect_shaders(&self, inspect: impl Fn(&str, &str) + Send + Sync + 'static) {
+        *lock(&self.0.inspector) = Some(Arc::new(inspect));
+    }
+
+    /// Counts of what has been created and what is cached.
+    pub fn statistics(&self) -> Statistics {
+        let Shared { chunks, uploads, downloads, queries, .. } = &*self.0;
+        Statistics {
+            objects_created: self.0.created.load(Ordering::Relaxed),
+            bind_groups: lock(&self.0.bind_groups).len(),
+            pooled_bytes: chunks.bytes() + uploads.bytes() + downloads.bytes() + queries.bytes(),
+        }
+    }
+
+    /// Fails unless `owner`, the `Gpu` that `what` was built on, is this one or a clone of it.
+    pub fn check_same(&self, what: impl fmt::Display, owner: &Self) -> Result<()> {
+        if Arc::ptr_eq(&self.0, &owner.0) {
+            return Ok(());
+        }
+        Err(Error::invalid(what, "it was built on another `Gpu`; make one and share it by cloning"))
+    }
+
+    pub(crate) fn create_buffer(
+        &self,
+        label: &str,
+        size: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer> {
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.create(label, |device| device.create_buffer(&descriptor))
+    }
+
+    pub(crate) fn inspect(&self, label: &str, wgsl: &str) {
+        let inspector = lock(&self.0.inspector).clone();
+        if let Some(inspect) = inspector {
+            inspect(label, wgsl);
+        }
+    }
+
+    /// Drops whatever was last used before the tick `oldest`.
+    pub(crate) fn evict(&self, oldest: u64) {
+        lock(&self.0.bind_groups).evict(oldest);
+        self.0.chunks.evict(oldest);
+        self.0.uploads.evict(oldest);
+        self.0.downloads.evict(oldest);
+        self.0.queries.evict(oldest);
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Gpu").field(&self.0.info.name).finish()
+    }
+}

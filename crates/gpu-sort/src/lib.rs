@@ -1,0 +1,1 @@
+//! Radix sort, compaction and prefix sum on wgpu.

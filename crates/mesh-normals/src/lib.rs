@@ -1,0 +1,1 @@
+//! Vertex normals and tangents of moving meshes, on wgpu.

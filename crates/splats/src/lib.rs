@@ -1,0 +1,1 @@
+//! Gaussian splat files, sorting and rendering on wgpu.

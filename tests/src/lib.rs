@@ -1,0 +1,1 @@
+//! The property suite and the tests that span crates.

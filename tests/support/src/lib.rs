@@ -1,0 +1,58 @@
+//! Devices and data for the workspace's tests.
+//!
+//! Tests run real shaders, so without an adapter they fail and say what to install. Every shader
+//! built on a device from here is also translated to MSL and HLSL.
+
+mod translate;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use gpu_core::{Gpu, GpuOptions};
+
+pub use data_test::data_test;
+pub use pollster::{FutureExt, block_on};
+
+/// The process's shared device, with the adapter's limits and every feature that speeds us up.
+pub fn gpu() -> Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| fresh_gpu(false));
+    GPU.clone()
+}
+
+/// The process's shared device at WebGPU's default limits, with no features.
+pub fn baseline_gpu() -> Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| fresh_gpu(true));
+    GPU.clone()
+}
+
+/// Both shared devices.
+pub fn gpus() -> [Gpu; 2] {
+    [gpu(), baseline_gpu()]
+}
+
+/// A device of the caller's own, for a test that counts its objects or destroys it.
+pub fn fresh_gpu(baseline: bool) -> Gpu {
+    // Drivers are not all safe to open from several threads at once.
+    static OPENING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _alone = OPENING.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let gpu = block_on(Gpu::request(&GpuOptions::default().baseline(baseline)))
+        .unwrap_or_else(|error| panic!("{error}"));
+    gpu.inspect_shaders(translate::to_msl_and_hlsl);
+    gpu
+}
+
+/// A file in the folder that `RESIDENT_TEST_DATA` names, for a [`data_test`].
+pub fn data(path: &str) -> PathBuf {
+    let folder = std::env::var_os("RESIDENT_TEST_DATA").expect("RESIDENT_TEST_DATA is set");
+    PathBuf::from(folder).join(path)
+}
+
+/// Asserts that `result` is an error whose message has every one of `words`.
+#[track_caller]
+pub fn assert_error<T, E: std::fmt::Display>(result: Result<T, E>, words: &[&str]) {
+    let Err(error) = result else { panic!("expected an error with {words:?}") };
+    let message = error.to_string();
+    for word in words {
+        assert!(message.contains(word), "{word:?} is not in: {message}");
+    }
+}
