@@ -1,0 +1,201 @@
+//! The pinhole camera that splats are projected with.
+
+use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec4};
+use gpu_core::{Error, Result};
+
+/// A pinhole camera and the size of its picture. Its own axes are x right, y down and z forward.
+///
+/// ```
+/// use splats::{Camera, glam::Vec3};
+///
+/// let camera = Camera::look_at([1280, 720], 0.8, Vec3::new(0.0, 1.0, 4.0), Vec3::ZERO, Vec3::Y);
+/// // What meshes in the same picture are drawn with:
+/// let clip_from_world = camera.projection() * camera.view();
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Camera {
+    size: [u32; 2],
+    focal: Vec2,
+    principal_point: Vec2,
+    pose: Affine3A,
+    near: f32,
+    far: f32,
+    reverse_z: bool,
+}
+
+impl Camera {
+    /// A camera as trainers describe it: `focal` is fx and fy in pixels, and the columns of
+    /// `rotation` are the camera's axes in the world.
+    ///
+    /// The principal point is the picture's centre. It sees from 0.01 to infinity, with depth
+    /// rising from 0 to 1.
+    pub fn new(size: [u32; 2], focal: Vec2, position: Vec3, rotation: Mat3) -> Self {
+        Self {
+            size,
+            focal,
+            principal_point: pixels(size) / 2.0,
+            pose: Affine3A::from_mat3_translation(rotation, position),
+            near: 0.01,
+            far: f32::INFINITY,
+            reverse_z: false,
+        }
+    }
+
+    /// A camera at `eye` in a right-handed world, with a vertical field of view in radians.
+    pub fn look_at(size: [u32; 2], fov_y: f32, eye: Vec3, target: Vec3, up: Vec3) -> Self {
+        let forward = (target - eye).normalize();
+        let right = forward.cross(up).try_normalize();
+        let right = right.unwrap_or_else(|| forward.any_orthonormal_vector());
+        let focal = Vec2::splat(pixels(size).y / 2.0 / (fov_y / 2.0).tan());
+        Self::new(size, focal, eye, Mat3::from_cols(right, forward.cross(right), forward))
+    }
+
+    /// The camera that agrees, in pixels and in depth, with an engine's matrices for wgpu's clip
+    /// space. They may be of either handedness and depth direction, off-centre, or infinite.
+    ///
+    /// Fails if `projection` is not a perspective one, or is skewed or obliquely clipped.
+    pub fn from_matrices(size: [u32; 2], view: Mat4, projection: Mat4) -> Result<Self> {
+        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } =
+            projection / projection.z_axis.w.abs();
+        let zeros = [x.y, x.z, x.w, y.x, y.z, y.w, w.x, w.y, w.w];
+        if !zeros.iter().all(|value| value.abs() < 1e-6) || w.z == 0.0 {
+            let problem = "splats need a perspective one, without skew or an oblique near plane";
+            return Err(Error::invalid("the projection matrix", problem));
+        }
+        let half = pixels(size) / 2.0;
+        let flip = Affine3A::from_scale(Vec3::new(x.x.signum(), -y.y.signum(), z.w));
+        // Depth is `offset + w.z / z`; these are the distances at which it is 0 and 1.
+        let offset = z.z * z.w;
+        let (zero, one) = ((w.z / offset).abs(), (w.z / (1.0 - offset)).abs());
+        let camera = Self {
+            size,
+            focal: Vec2::new(x.x, y.y).abs() * half,
+            principal_point: half + half * Vec2::new(z.x, -z.y) * z.w,
+            pose: Affine3A::from_mat4(view).inverse() * flip,
+            near: zero.min(one),
+            far: zero.max(one),
+            reverse_z: w.z > 0.0,
+        };
+        camera.check()?;
+        Ok(camera)
+    }
+
+    /// The same view in a picture of another size. The vertical field of view stays.
+    pub fn with_size(self, size: [u32; 2]) -> Self {
+        let (old, new) = (pixels(self.size), pixels(size));
+        let zoom = new.y / old.y;
+        let principal_point = new / 2.0 + (self.principal_point - old / 2.0) * zoom;
+        Self { size, focal: self.focal * zoom, principal_point, ..self }
+    }
+
+    /// Moves the camera. The columns of `rotation` are its axes in the world.
+    pub fn with_pose(self, position: Vec3, rotation: Mat3) -> Self {
+        Self { pose: Affine3A::from_mat3_translation(rotation, position), ..self }
+    }
+
+    /// Sets the pixel that the optical axis passes through, from the top left corner.
+    pub fn with_principal_point(self, principal_point: Vec2) -> Self {
+        Self { principal_point, ..self }
+    }
+
+    /// Sets the range of z in which splats are seen. `far` may be infinite.
+    pub fn with_clip(self, near: f32, far: f32) -> Self {
+        Self { near, far, ..self }
+    }
+
+    /// Says whether greater depth values are nearer.
+    pub fn with_reverse_z(self, reverse_z: bool) -> Self {
+        Self { reverse_z, ..self }
+    }
+
+    /// The picture's width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// fx and fy, in pixels.
+    pub fn focal(&self) -> Vec2 {
+        self.focal
+    }
+
+    /// The vertical field of view, in radians.
+    pub fn fov_y(&self) -> f32 {
+        2.0 * (pixels(self.size).y / 2.0 / self.focal.y).atan()
+    }
+
+    /// The pixel that the optical axis passes through.
+    pub fn principal_point(&self) -> Vec2 {
+        self.principal_point
+    }
+
+    /// The eye, in the world.
+    pub fn position(&self) -> Vec3 {
+        self.pose.translation.into()
+    }
+
+    /// The camera's axes in the world, as columns: right, down and forward.
+    pub fn rotation(&self) -> Mat3 {
+        self.pose.matrix3.into()
+    }
+
+    /// The z at and before which splats are not drawn.
+    pub fn near(&self) -> f32 {
+        self.near
+    }
+
+    /// The z from which splats are not drawn.
+    pub fn far(&self) -> f32 {
+        self.far
+    }
+
+    /// Whether greater depth values are nearer.
+    pub fn reverse_z(&self) -> bool {
+        self.reverse_z
+    }
+
+    /// The matrix from the world to the camera's own axes.
+    pub fn view(&self) -> Mat4 {
+        self.pose.inverse().into()
+    }
+
+    /// The matrix from the camera's own axes to wgpu's clip space.
+    pub fn projection(&self) -> Mat4 {
+        let half = pixels(self.size) / 2.0;
+        let (scale, shift) = (self.focal / half, self.principal_point / half - 1.0);
+        let depth = self.depth_terms();
+        Mat4::from_cols(
+            Vec4::new(scale.x, 0.0, 0.0, 0.0),
+            Vec4::new(0.0, -scale.y, 0.0, 0.0),
+            Vec4::new(shift.x, -shift.y, depth.x, 1.0),
+            Vec4::new(0.0, 0.0, depth.y, 0.0),
+        )
+    }
+
+    /// A depth buffer holds `x + y / z`.
+    pub(crate) fn depth_terms(&self) -> Vec2 {
+        let ratio = self.near / self.far;
+        let terms = if self.reverse_z { [-ratio, self.near] } else { [1.0, -self.near] };
+        Vec2::from(terms) / (1.0 - ratio)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { size: [width, height], focal, near, far, .. } = *self;
+        let problem = if width == 0 || height == 0 {
+            format!("its picture of {width}×{height} pixels is empty")
+        } else if !(focal.is_finite() && focal.min_element() > 0.0) {
+            format!("its focal lengths {focal} must be positive")
+        } else if !(self.view().is_finite() && self.principal_point.is_finite()) {
+            "its pose must be finite and invertible, and its principal point finite".to_owned()
+        } else if !(0.0 < near && near < far) {
+            format!("its near plane {near} must lie between 0 and its far plane {far}")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid("the camera", problem))
+    }
+}
+
+pub(crate) fn pixels(size: [u32; 2]) -> Vec2 {
+    glam::UVec2::from(size).as_vec2()
+}
