@@ -5,3 +5,7 @@ mod camera;
 pub use gpu_core::{self, Error, Result, glam};
 
 pub use camera::Camera;
+
+mod scene;
+
+pub use scene::{Antialiasing, Axes, Bounds, Scene, Splat};

@@ -1,0 +1,219 @@
+//! A decoded scene in main memory.
+
+mod axes;
+mod bounds;
+
+pub use axes::Axes;
+pub use bounds::Bounds;
+
+use glam::{Mat3, Quat, Vec3};
+use gpu_core::{Error, Result};
+
+/// One Gaussian, without its view-dependent colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Splat {
+    /// The mean.
+    pub center: Vec3,
+    /// Standard deviations along the splat's own axes. Linear, not logarithms.
+    pub scale: Vec3,
+    /// A unit quaternion from the splat's axes to the scene's.
+    pub rotation: Quat,
+    /// The sRGB-encoded base colour, `0.5 + 0.2821 · dc`. Trained scenes leave 0 to 1 on both sides.
+    pub color: Vec3,
+    /// Opacity at the centre. Linear, not a logit. Merged level-of-detail splats can exceed 1.
+    pub opacity: f32,
+}
+
+impl Splat {
+    /// An opaque round splat whose standard deviation is `radius`.
+    pub fn round(center: Vec3, radius: f32, color: Vec3) -> Self {
+        Self { center, scale: Vec3::splat(radius), rotation: Quat::IDENTITY, color, opacity: 1.0 }
+    }
+
+    /// The covariance matrix, in the scene's axes.
+    pub fn covariance(&self) -> Mat3 {
+        let axes = Mat3::from_quat(self.rotation) * Mat3::from_diagonal(self.scale);
+        axes * axes.transpose()
+    }
+
+    /// Whether no field is infinite or NaN.
+    pub fn is_finite(&self) -> bool {
+        self.center.is_finite()
+            && self.scale.is_finite()
+            && self.rotation.is_finite()
+            && self.color.is_finite()
+            && self.opacity.is_finite()
+    }
+}
+
+/// The screen-space filter that a scene was trained with, and so should be drawn with.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Antialiasing {
+    /// Splats are widened by 0.3 pixels² and keep their opacity, as in the original method.
+    #[default]
+    Off,
+    /// Splats are widened and fade to match, as in Mip-Splatting.
+    On {
+        /// The variance added on screen, in pixels².
+        dilation: f32,
+    },
+}
+
+impl Antialiasing {
+    /// The variance added to every splat on screen, in pixels².
+    pub fn dilation(self) -> f32 {
+        match self {
+            Self::Off => 0.3,
+            Self::On { dilation } => dilation,
+        }
+    }
+
+    /// Whether opacity is scaled down to make up for the dilation.
+    pub fn is_on(self) -> bool {
+        self != Self::Off
+    }
+}
+
+/// Splats in main memory, in the order and axes of the file that they came from.
+///
+/// ```
+/// use glam::Vec3;
+/// use splats::{Scene, Splat};
+///
+/// let row = (0..10).map(|i| Splat::round(Vec3::X * i as f32, 0.2, Vec3::ONE));
+/// let scene = Scene::new(row.collect());
+/// assert_eq!((scene.len(), scene.sh_degree()), (10, 0));
+/// ```
+#[derive(Clone, Default, PartialEq)]
+pub struct Scene {
+    splats: Vec<Splat>,
+    sh: Vec<Vec3>,
+    sh_degree: u32,
+    axes: Axes,
+    antialiasing: Antialiasing,
+}
+
+impl Scene {
+    /// The highest degree of spherical harmonics that a scene holds.
+    pub const MAX_SH_DEGREE: u32 = 4;
+
+    /// A scene with no view-dependent colour, in [`Axes::RUB`].
+    pub fn new(splats: Vec<Splat>) -> Self {
+        Self { splats, ..Self::default() }
+    }
+
+    /// A scene with spherical harmonics, in [`Axes::RUB`].
+    ///
+    /// `sh` holds `(degree + 1)² − 1` RGB coefficients for the first splat, then for the second,
+    /// and so on. Band 0 is not among them: it is [`Splat::color`].
+    ///
+    /// # Errors
+    ///
+    /// If `degree` is over [`Self::MAX_SH_DEGREE`], or `sh` has another length.
+    pub fn with_sh(splats: Vec<Splat>, degree: u32, sh: Vec<Vec3>) -> Result<Self> {
+        if degree > Self::MAX_SH_DEGREE {
+            let reason = format!("SH degree {degree} is over {}", Self::MAX_SH_DEGREE);
+            return Err(Error::invalid("scene", reason));
+        }
+        let (count, found) = (splats.len(), sh.len());
+        let needed = count * sh_count(degree);
+        if found != needed {
+            let reason = format!(
+                "{count} splats of SH degree {degree} need {needed} coefficients, not {found}"
+            );
+            return Err(Error::invalid("scene", reason));
+        }
+        Ok(Self { splats, sh, sh_degree: degree, ..Self::default() })
+    }
+
+    /// The number of splats.
+    pub fn len(&self) -> usize {
+        self.splats.len()
+    }
+
+    /// Whether there are no splats.
+    pub fn is_empty(&self) -> bool {
+        self.splats.is_empty()
+    }
+
+    /// The splats.
+    pub fn splats(&self) -> &[Splat] {
+        &self.splats
+    }
+
+    /// The splats, to edit.
+    pub fn splats_mut(&mut self) -> &mut [Splat] {
+        &mut self.splats
+    }
+
+    /// The degree of the spherical harmonics, from 0 to [`Self::MAX_SH_DEGREE`].
+    pub fn sh_degree(&self) -> u32 {
+        self.sh_degree
+    }
+
+    /// The RGB coefficients of splat `index`: 3 of band 1, then 5 of band 2, and so on.
+    ///
+    /// # Panics
+    ///
+    /// If the scene has spherical harmonics and `index` is out of range.
+    pub fn sh(&self, index: usize) -> &[Vec3] {
+        let count = sh_count(self.sh_degree);
+        &self.sh[index * count..][..count]
+    }
+
+    /// The coefficients of splat `index`, to edit. Panics as [`Self::sh`] does.
+    pub fn sh_mut(&mut self, index: usize) -> &mut [Vec3] {
+        let count = sh_count(self.sh_degree);
+        &mut self.sh[index * count..][..count]
+    }
+
+    /// Where the scene's axes point. [`Axes::to_y_up`] stands it upright.
+    pub fn axes(&self) -> Axes {
+        self.axes
+    }
+
+    /// Says where the scene's axes point. No splat moves.
+    pub fn set_axes(&mut self, axes: Axes) {
+        self.axes = axes;
+    }
+
+    /// The filter that the scene was trained with.
+    pub fn antialiasing(&self) -> Antialiasing {
+        self.antialiasing
+    }
+
+    /// Says which filter the scene was trained with.
+    pub fn set_antialiasing(&mut self, antialiasing: Antialiasing) {
+        self.antialiasing = antialiasing;
+    }
+
+    /// A box around the bulk of the scene, in its own axes, or `None` if it is empty.
+    ///
+    /// Captures have stray splats and a distant sky, so the box leaves out the outer 2% on each
+    /// side. It is estimated from a sample, and takes the same time for any large scene.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Bounds::of_bulk(&self.splats)
+    }
+
+    /// The bytes of main memory that the splats and their coefficients take.
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.splats) + size_of_val(&*self.sh)
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scene")
+            .field("len", &self.len())
+            .field("sh_degree", &self.sh_degree)
+            .field("axes", &self.axes)
+            .field("antialiasing", &self.antialiasing)
+            .finish()
+    }
+}
+
+/// The RGB coefficients of one splat above band 0.
+pub(crate) const fn sh_count(degree: u32) -> usize {
+    ((degree + 1) * (degree + 1) - 1) as usize
+}
