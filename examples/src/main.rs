@@ -1,2 +1,25 @@
-//! The command line.
-fn main() {}
+//! `resident`: cloth, mesh normals and Gaussian splats, from the command line or in a window.
+
+#![allow(dead_code, reason = "parts of the shell have no caller until every command exists")]
+
+#[cfg(not(target_arch = "wasm32"))]
+mod canvas;
+#[cfg(not(target_arch = "wasm32"))]
+mod commands;
+mod orbit;
+#[cfg(not(target_arch = "wasm32"))]
+mod output;
+mod shading;
+
+#[cfg(not(target_arch = "wasm32"))]
+fn main() -> std::process::ExitCode {
+    // Where this is unset, as in most containers, a Mesa layer that only reorders adapters prints
+    // an alarming and irrelevant error about it.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        #[expect(unsafe_code, reason = "no other thread exists yet to read the environment")]
+        unsafe {
+            std::env::set_var("NODEVICE_SELECT", "1");
+        }
+    }
+    commands::main()
+}

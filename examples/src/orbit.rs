@@ -1,0 +1,44 @@
+//! A camera that circles a point, with y up.
+
+use glam::{Mat4, Quat, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Orbit {
+    pub(crate) target: Vec3,
+    pub(crate) distance: f32,
+    /// Radians about y. At zero the eye is on the target's +z side.
+    pub(crate) yaw: f32,
+    /// Radians above the horizon.
+    pub(crate) pitch: f32,
+}
+
+impl Orbit {
+    /// The vertical field of view, in radians.
+    pub(crate) const FOV: f32 = 0.7;
+
+    /// A three-quarter view that just holds a sphere.
+    pub(crate) fn framing(center: Vec3, radius: f32) -> Self {
+        let radius = if radius.is_normal() { radius } else { 1.0 };
+        Self { target: center, distance: radius / (Self::FOV / 2.0).sin(), yaw: 0.5, pitch: 0.25 }
+    }
+
+    /// Takes the camera's axes (x right, y up, z backwards) to the world's.
+    pub(crate) fn rotation(&self) -> Quat {
+        Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
+    }
+
+    pub(crate) fn eye(&self) -> Vec3 {
+        self.target + self.rotation() * Vec3::Z * self.distance
+    }
+
+    pub(crate) fn view(&self) -> Mat4 {
+        Mat4::from_quat(self.rotation().inverse()) * Mat4::from_translation(-self.eye())
+    }
+
+    /// Depth runs from 0 at the near plane to 1 at the far one. Both follow the distance, so the
+    /// scene's units do not matter.
+    pub(crate) fn projection(&self, aspect: f32) -> Mat4 {
+        let (near, far) = (self.distance / 50.0, self.distance * 200.0);
+        glam::camera::rh::proj::directx::perspective(Self::FOV, aspect, near, far)
+    }
+}
