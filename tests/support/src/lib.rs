@@ -5,6 +5,7 @@
 
 mod translate;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -37,8 +38,22 @@ pub fn fresh_gpu(baseline: bool) -> Gpu {
     let _alone = OPENING.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let gpu = block_on(Gpu::request(&GpuOptions::default().baseline(baseline)))
         .unwrap_or_else(|error| panic!("{error}"));
-    gpu.inspect_shaders(translate::to_msl_and_hlsl);
+    gpu.inspect_shaders(move |label, wgsl| {
+        translate::to_msl_and_hlsl(label, wgsl);
+        if baseline {
+            keep_for_the_browser(label, wgsl);
+        }
+    });
     gpu
+}
+
+/// Saves a shader in the folder `RESIDENT_SHADERS`, if that is set, for Chromium to compile later.
+fn keep_for_the_browser(label: &str, wgsl: &str) {
+    let Some(folder) = std::env::var_os("RESIDENT_SHADERS") else { return };
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);
+    let name = label.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let path = PathBuf::from(folder).join(format!("{name:.60}-{hash:016x}.wgsl"));
+    std::fs::write(path, wgsl).expect("RESIDENT_SHADERS is a folder");
 }
 
 /// A file in the folder that `RESIDENT_TEST_DATA` names, for a [`data_test`].

@@ -1,0 +1,45 @@
+//! The six crates in a browser, at WebGPU's default limits.
+
+use serde_json::json;
+
+use crate::built;
+use crate::driver::Page;
+
+#[test]
+#[ignore = "run by scripts/test-browser"]
+fn every_crate_runs_and_matches_its_cpu_reference() {
+    let mut page = Page::open(&built("RESIDENT_CHECKS"), true);
+    let passed = page.evaluate(
+        "import('./checks.js').then(async checks => { await checks.default(); return checks.run(); })",
+    );
+    assert_eq!(
+        passed,
+        json!(["gpu-core", "gpu-arrays", "gpu-sort", "mesh-normals", "cloth", "splats"])
+    );
+    assert_eq!(page.errors, [""; 0]);
+}
+
+/// naga accepts WGSL that browsers refuse, above all barriers in non-uniform control flow.
+#[test]
+#[ignore = "run by scripts/test-browser"]
+fn every_shader_of_the_native_tests_compiles() {
+    let mut page = Page::open(&built("RESIDENT_CHECKS"), true);
+    page.evaluate("navigator.gpu.requestAdapter().then(a => a.requestDevice()).then(d => { window.device = d; })");
+    let shaders: Vec<_> = std::fs::read_dir(built("RESIDENT_SHADERS"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    assert!(shaders.len() > 50, "the native tests left only {} shaders", shaders.len());
+    let mut refused = Vec::new();
+    for shader in &shaders {
+        let code = json!(std::fs::read_to_string(shader).unwrap());
+        let messages = page.evaluate(&format!(
+            "device.createShaderModule({{ code: {code} }}).getCompilationInfo().then(info =>
+                info.messages.filter(m => m.type == 'error').map(m => `${{m.lineNum}}: ${{m.message}}`))"
+        ));
+        if messages != json!([]) {
+            refused.push(format!("{}: {messages}", shader.display()));
+        }
+    }
+    assert!(refused.is_empty(), "{refused:#?}");
+}

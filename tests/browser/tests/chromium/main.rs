@@ -1,0 +1,13 @@
+//! Tests in headless Chromium. `scripts/test-browser` builds what they load, and runs them.
+
+mod crates;
+mod driver;
+
+use std::path::PathBuf;
+
+/// The folder that an environment variable names.
+fn built(variable: &str) -> PathBuf {
+    std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("scripts/test-browser sets {variable}"))
+        .into()
+}
