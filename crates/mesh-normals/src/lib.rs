@@ -1,1 +1,22 @@
-//! Vertex normals and tangents of moving meshes, on wgpu.
+#![doc = include_str!("../README.md")]
+
+mod attribute;
+mod cpu;
+mod normals;
+mod rings;
+mod table;
+mod topology;
+mod weld;
+
+pub use gpu_core::{self, Error, Result};
+
+pub use attribute::Attribute;
+pub use cpu::vertex_normals;
+pub use normals::{Normals, NormalsOptions, Weighting};
+pub use table::Table;
+pub use topology::Topology;
+pub use weld::Weld;
+
+/// A corner whose angle has about this sine or less is degenerate. It is a few times the rounding
+/// error of a cross product, so that a GPU that fuses multiplies and adds agrees with one that does not.
+const FLAT: f32 = 1e-6;
