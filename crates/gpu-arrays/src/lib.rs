@@ -1,1 +1,27 @@
-//! Texture-backed GPU arrays with readers, writers and stores, on wgpu.
+#![doc = include_str!("../README.md")]
+
+mod arrays;
+mod bundle;
+mod format;
+mod kind;
+mod layout;
+mod readback;
+mod reader;
+mod store;
+mod table;
+mod wgsl;
+mod writer;
+
+pub use gpu_core::{self, Contents, Error, Result};
+
+pub use arrays::{Arrays, Column};
+pub use bundle::{Bundle, Channel, Packing};
+pub use format::Format;
+pub use kind::{Kind, Plain, Storage};
+pub use readback::ColumnReadback;
+pub use reader::{Reader, Source};
+pub use store::{Store, Target};
+pub use writer::{
+    ComputeWriter, ComputeWriterOptions, FragmentWriter, MAX_OUTPUT_CHANNELS, Write, WriteRange,
+    Writer,
+};

@@ -1,0 +1,163 @@
+//! Changing some elements of a packed texel and not the others.
+//!
+//! Copies move whole texels, and most formats cannot be written by a shader. So the rows in
+//! question go out to a buffer, a kernel moves the bytes there, and the rows come back.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use gpu_core::{Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, wgpu};
+
+use super::ChannelTexture;
+use crate::layout::{Rect, WIDTH};
+
+/// The most elements in one round, which bounds the scratch memory at 8 bytes each, twice.
+const ROUND: usize = 1 << 18;
+
+/// Holds nothing until a range first cuts a texel.
+#[derive(Default)]
+pub(super) struct Splicer(Mutex<Option<Scratch>>);
+
+struct Scratch {
+    kernel: Kernel,
+    source: Buffer<u32>,
+    merged: Buffer<u32>,
+}
+
+impl Splicer {
+    /// Writes `bytes` to the elements `range` of `to`, which lie within one texel.
+    pub(super) fn upload(
+        &self,
+        batch: &mut Batch<'_>,
+        to: &ChannelTexture,
+        range: Range<u32>,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let mut texel = [0_u32; 4];
+        bytemuck::bytes_of_mut(&mut texel)[..bytes.len()].copy_from_slice(bytes);
+        self.with_scratch(batch, |batch, scratch| {
+            scratch.source.upload(batch, 0, &texel)?;
+            scratch.merge(batch, &Rows::of(to, range), 0)
+        })
+    }
+
+    /// Copies the elements `range` of `from` to `at` onwards.
+    pub(super) fn copy(
+        &self,
+        batch: &mut Batch<'_>,
+        to: &ChannelTexture,
+        at: u32,
+        from: &ChannelTexture,
+        range: Range<u32>,
+    ) -> Result<()> {
+        let mut starts = range.clone().step_by(ROUND).peekable();
+        while let Some(start) = starts.next() {
+            let end = starts.peek().copied().unwrap_or(range.end);
+            let source = Rows::of(from, start..end);
+            let target = Rows::of(to, at + (start - range.start)..at + (end - range.start));
+            self.with_scratch(batch, |batch, scratch| {
+                source.copy_out(batch, &mut scratch.source)?;
+                scratch.merge(batch, &target, source.bytes.start)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn with_scratch(
+        &self,
+        batch: &mut Batch<'_>,
+        record: impl FnOnce(&mut Batch<'_>, &mut Scratch) -> Result<()>,
+    ) -> Result<()> {
+        let mut scratch = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let scratch = match &mut *scratch {
+            Some(scratch) => scratch,
+            empty => empty.insert(Scratch::new(batch.gpu())?),
+        };
+        record(batch, scratch)
+    }
+}
+
+impl Scratch {
+    fn new(gpu: &Gpu) -> Result<Self> {
+        let shader = Shader::new("splice texels", include_str!("splice.wgsl"))
+            .read::<u32>("source")
+            .write::<u32>("merged")
+            .param::<u32>("source_start")
+            .param::<[u32; 2]>("bytes")
+            .param::<u32>("row_size")
+            .param::<u32>("row_stride");
+        Ok(Self {
+            kernel: Kernel::new(gpu, &shader)?,
+            source: Buffer::new(gpu, "spliced source", 4)?,
+            merged: Buffer::new(gpu, "spliced rows", 0)?,
+        })
+    }
+
+    /// Replaces the elements of `rows` with the bytes of `source` from `source_start` on.
+    fn merge(&mut self, batch: &mut Batch<'_>, rows: &Rows<'_>, source_start: u32) -> Result<()> {
+        rows.copy_out(batch, &mut self.merged)?;
+        let Range { start, end } = rows.bytes;
+        self.kernel.dispatch(
+            batch,
+            end.div_ceil(4) - start / 4,
+            &[
+                ("source", &self.source),
+                ("merged", &self.merged),
+                ("source_start", &source_start),
+                ("bytes", &[start, end]),
+                ("row_size", &rows.size),
+                ("row_stride", &rows.stride),
+            ],
+        )?;
+        for (rect, buffer) in rows.places(&self.merged) {
+            batch.encoder().copy_buffer_to_texture(buffer, rows.texture.at(rect), rect.extent());
+        }
+        Ok(())
+    }
+}
+
+/// The whole rows around some elements, as a buffer holds them.
+struct Rows<'a> {
+    texture: &'a ChannelTexture,
+    rows: Range<u32>,
+    /// Where the elements are, counting from the first row and leaving out the rows' padding.
+    bytes: Range<u32>,
+    size: u32,
+    stride: u32,
+}
+
+impl<'a> Rows<'a> {
+    fn of(texture: &'a ChannelTexture, elements: Range<u32>) -> Self {
+        let (channel, texels) = (&texture.channel, texture.texels(&elements));
+        let rows = texels.start / WIDTH..texels.end.div_ceil(WIDTH);
+        let first = rows.start * WIDTH * channel.packing().elements();
+        let byte = |element: u32| (element - first) * channel.format().size();
+        let size = WIDTH * channel.texel_size();
+        let stride = size.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        Self { texture, rows, bytes: byte(elements.start)..byte(elements.end), size, stride }
+    }
+
+    fn copy_out(&self, batch: &mut Batch<'_>, scratch: &mut Buffer<u32>) -> Result<()> {
+        let words = (self.rows.end - self.rows.start) * self.stride / 4;
+        scratch.ensure_capacity(words, Contents::Discard)?;
+        for (rect, buffer) in self.places(scratch) {
+            batch.encoder().copy_texture_to_buffer(self.texture.at(rect), buffer, rect.extent());
+        }
+        Ok(())
+    }
+
+    fn places<'b>(
+        &self,
+        scratch: &'b Buffer<u32>,
+    ) -> impl Iterator<Item = (Rect, wgpu::TexelCopyBufferInfo<'b>)> {
+        let (layout, Range { start, end }) = (self.texture.layout, self.rows.clone());
+        layout.rects(start * WIDTH..(end - 1) * WIDTH + layout.size.width).map(move |rect| {
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: ((rect.row - start) * self.stride).into(),
+                bytes_per_row: Some(self.stride),
+                rows_per_image: None,
+            };
+            (rect, wgpu::TexelCopyBufferInfo { buffer: scratch.raw(), layout })
+        })
+    }
+}

@@ -1,0 +1,19 @@
+// Replaces the range `params.bytes` of `merged` with bytes of `source`. Both hold padded texture
+// rows, and byte positions leave the padding out. Each thread owns one word of `merged`.
+
+fn word_of(byte: u32) -> u32 {
+    return (byte / params.row_size * params.row_stride + byte % params.row_size) / 4u;
+}
+
+fn main(thread: Thread) {
+    if thread.index >= thread.count { return; }
+    let first = (params.bytes.x / 4u + thread.index) * 4u;
+    var word = merged[word_of(first)];
+    @unroll for (var i = 0u; i < 4u; i++) {
+        if first + i >= params.bytes.x && first + i < params.bytes.y {
+            let byte = first + i - params.bytes.x + params.source_start;
+            word = insertBits(word, source[word_of(byte)] >> (byte % 4u * 8u), i * 8u, 8u);
+        }
+    }
+    merged[word_of(first)] = word;
+}

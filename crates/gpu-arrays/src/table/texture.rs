@@ -1,0 +1,199 @@
+//! One channel's texture, and moving its elements.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use bytemuck::Pod;
+use gpu_core::wgpu::{self, TextureUsages, TextureViewDimension};
+use gpu_core::{Batch, Gpu, Result};
+
+use super::Splicer;
+use crate::layout::{Layout, Rect};
+use crate::{Channel, ColumnReadback};
+
+/// Every range given to its methods has been checked against the capacity.
+pub(crate) struct ChannelTexture {
+    pub(crate) channel: Channel,
+    pub(crate) layout: Layout,
+    pub(crate) raw: wgpu::Texture,
+    pub(crate) view: wgpu::TextureView,
+    /// A view of each layer, made when a fragment writer first needs it.
+    attachments: Vec<OnceLock<wgpu::TextureView>>,
+}
+
+impl ChannelTexture {
+    pub(super) fn new(
+        gpu: &Gpu,
+        label: &str,
+        channel: &Channel,
+        layout: Layout,
+        storage: bool,
+    ) -> Result<Self> {
+        let mut usage =
+            TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        usage.set(TextureUsages::STORAGE_BINDING, storage && channel.is_storable());
+        usage.set(TextureUsages::RENDER_ATTACHMENT, channel.is_renderable());
+        let (raw, view) = gpu.create(label, |device| {
+            let raw = device.create_texture(&wgpu::TextureDescriptor {
+                label: Some(label),
+                size: layout.size,
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: channel.texel_format(),
+                usage,
+                view_formats: &[],
+            });
+            let view = raw.create_view(&wgpu::TextureViewDescriptor {
+                label: Some(label),
+                dimension: Some(TextureViewDimension::D2Array),
+                ..Default::default()
+            });
+            (raw, view)
+        })?;
+        let attachments = vec![OnceLock::new(); layout.size.depth_or_array_layers as usize];
+        Ok(Self { channel: channel.clone(), layout, raw, view, attachments })
+    }
+
+    pub(super) fn byte_len(&self) -> u64 {
+        let wgpu::Extent3d { width, height, depth_or_array_layers: layers } = self.layout.size;
+        [width, height, layers, self.channel.texel_size()].into_iter().map(u64::from).product()
+    }
+
+    pub(crate) fn attachment(&self, gpu: &Gpu, layer: u32) -> Result<&wgpu::TextureView> {
+        let cell = &self.attachments[layer as usize];
+        if let Some(view) = cell.get() {
+            return Ok(view);
+        }
+        let descriptor = wgpu::TextureViewDescriptor {
+            label: Some(self.channel.name()),
+            dimension: Some(TextureViewDimension::D2),
+            base_array_layer: layer,
+            array_layer_count: Some(1),
+            ..Default::default()
+        };
+        let view = gpu.create(self.channel.name(), |_| self.raw.create_view(&descriptor))?;
+        Ok(cell.get_or_init(|| view))
+    }
+
+    pub(super) fn at(&self, rect: Rect) -> wgpu::TexelCopyTextureInfo<'_> {
+        wgpu::TexelCopyTextureInfo { origin: self.layout.origin(rect), ..self.raw.as_image_copy() }
+    }
+
+    /// Writes `bytes` from the first element on through the queue, and zeros to fill the last texel.
+    pub(super) fn initialize(&self, gpu: &Gpu, bytes: &[u8], elements: u32) {
+        let texel_size = self.channel.texel_size();
+        let write = |rect: Rect, bytes: &[u8]| {
+            let bytes_per_row = Some(rect.width * texel_size);
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+            gpu.queue().write_texture(self.at(rect), bytes, layout, rect.extent());
+        };
+        let whole = elements / self.channel.packing().elements();
+        let (body, tail) = bytes.split_at(whole as usize * texel_size as usize);
+        self.parts(0..whole, body).for_each(|(rect, bytes)| write(rect, bytes));
+        if !tail.is_empty() {
+            let mut texel = tail.to_vec();
+            texel.resize(texel_size as usize, 0);
+            self.parts(whole..whole + 1, &texel).for_each(|(rect, bytes)| write(rect, bytes));
+        }
+    }
+
+    pub(super) fn upload(
+        &self,
+        batch: &mut Batch<'_>,
+        splicer: &Splicer,
+        range: Range<u32>,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let bytes_of = |part: &Range<u32>| {
+            let offset = |element: u32| self.bytes_in(element - range.start);
+            &bytes[offset(part.start)..offset(part.end)]
+        };
+        let [head, body, tail] = self.split(range.clone());
+        for (rect, bytes) in self.parts(self.texels(&body), bytes_of(&body)) {
+            batch.upload_texture(self.at(rect), rect.extent(), bytes)?;
+        }
+        for ragged in [head, tail].into_iter().filter(|part| !part.is_empty()) {
+            splicer.upload(batch, self, ragged.clone(), bytes_of(&ragged))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn read<T: Pod>(
+        &self,
+        batch: &mut Batch<'_>,
+        range: Range<u32>,
+    ) -> Result<ColumnReadback<T>> {
+        let rects = self.layout.rects(self.texels(&range));
+        let parts = rects.map(|rect| batch.read_texture(self.at(rect), rect.extent()));
+        let skip = self.bytes_in(range.start % self.channel.packing().elements());
+        let wanted = skip..skip + self.bytes_in(range.end - range.start);
+        Ok(ColumnReadback::new(parts.collect::<Result<_>>()?, wanted))
+    }
+
+    /// Copies the elements `range` of `source`, which has the same channel, to `at` onwards.
+    pub(super) fn copy(
+        &self,
+        batch: &mut Batch<'_>,
+        splicer: &Splicer,
+        at: u32,
+        source: &Self,
+        range: Range<u32>,
+    ) -> Result<()> {
+        let packing = self.channel.packing().elements();
+        if at % packing != range.start % packing {
+            return splicer.copy(batch, self, at, source, range);
+        }
+        let target = |part: &Range<u32>| at + (part.start - range.start);
+        let [head, body, tail] = self.split(range.clone());
+        self.copy_texels(batch, target(&body) / packing, source, self.texels(&body));
+        splicer.copy(batch, self, target(&head), source, head)?;
+        splicer.copy(batch, self, target(&tail), source, tail)
+    }
+
+    pub(super) fn copy_texels(
+        &self,
+        batch: &mut Batch<'_>,
+        at: u32,
+        source: &Self,
+        texels: Range<u32>,
+    ) {
+        for (from, to) in self.layout.moves(at, source.layout, texels) {
+            batch.encoder().copy_texture_to_texture(source.at(from), self.at(to), to.extent());
+        }
+    }
+
+    /// The texels that hold any of the elements `range`.
+    pub(super) fn texels(&self, range: &Range<u32>) -> Range<u32> {
+        let packing = self.channel.packing();
+        if range.is_empty() {
+            return 0..0;
+        }
+        range.start / packing.elements()..packing.texels(range.end)
+    }
+
+    fn bytes_in(&self, elements: u32) -> usize {
+        elements as usize * self.channel.format().size() as usize
+    }
+
+    /// Cuts `range` into the elements before its whole texels, those in them, and those after.
+    fn split(&self, range: Range<u32>) -> [Range<u32>; 3] {
+        let packing = self.channel.packing().elements();
+        let start = range.start.checked_next_multiple_of(packing).unwrap_or(u32::MAX);
+        let start = start.min(range.end);
+        let end = (range.end - range.end % packing).max(start);
+        [range.start..start, start..end, end..range.end]
+    }
+
+    /// Each rectangle of `texels` with its share of `bytes`.
+    fn parts<'a>(
+        &self,
+        texels: Range<u32>,
+        mut bytes: &'a [u8],
+    ) -> impl Iterator<Item = (Rect, &'a [u8])> {
+        self.layout.rects(texels).map(move |rect| {
+            let len = rect.width * rect.rows * self.channel.texel_size();
+            (rect, bytes.split_off(..len as usize).expect("there are bytes for every texel"))
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! Checking uploads, reads and copies, and handing them to the textures.
+
+use std::ops::{Range, RangeBounds};
+
+use bytemuck::Pod;
+use gpu_core::{Batch, Error, Gpu, Result, check_limit, check_range, checked_count};
+
+use super::Table;
+use crate::{Bundle, Channel, Column, ColumnReadback};
+
+impl Table {
+    pub(crate) fn from_data(
+        gpu: &Gpu,
+        label: &str,
+        bundles: &[Bundle],
+        columns: &[Column<'_>],
+        storage: bool,
+    ) -> Result<Self> {
+        // Empty arrays know the formats, and so how long the data is.
+        let empty = Self::new(gpu, label, bundles, 0, storage)?;
+        let mut count = None;
+        for (index, &Column { path, bytes }) in columns.iter().enumerate() {
+            let len = empty.elements_in(path, &empty.column(path)?.channel, bytes)?;
+            let (first, expected) = (columns[0].path, *count.get_or_insert(len));
+            if len != expected {
+                let problem = format_args!("`{path}` has {len} elements but `{first}` {expected}");
+                return Err(Error::invalid(&empty, problem));
+            }
+            if columns[..index].iter().any(|earlier| earlier.path == path) {
+                return Err(Error::invalid(&empty, format_args!("`{path}` is given twice")));
+            }
+        }
+        let mut table = Self::new(gpu, label, bundles, count.unwrap_or(0), storage)?;
+        table.count = table.capacity;
+        for column in columns {
+            table.column(column.path)?.initialize(gpu, column.bytes, table.count);
+        }
+        Ok(table)
+    }
+
+    pub(crate) fn upload(
+        &mut self,
+        batch: &mut Batch<'_>,
+        path: &str,
+        at: u32,
+        bytes: &[u8],
+    ) -> Result<()> {
+        self.check_use(batch.gpu())?;
+        let texture = self.column(path)?;
+        let range = self.span(at, self.elements_in(path, &texture.channel, bytes)?)?;
+        texture.upload(batch, &self.splicer, range.clone(), bytes)?;
+        self.cover(range);
+        Ok(())
+    }
+
+    pub(crate) fn record_read<T: Pod>(
+        &self,
+        batch: &mut Batch<'_>,
+        path: &str,
+        range: impl RangeBounds<u32>,
+    ) -> Result<ColumnReadback<T>> {
+        self.check_use(batch.gpu())?;
+        let (texture, range) = (self.column(path)?, self.resolve(range)?);
+        let format = texture.channel.format();
+        if (format.size() as usize).checked_rem(size_of::<T>()) != Some(0) {
+            let (element, value) = (format.size(), size_of::<T>());
+            let problem = format_args!(
+                "the {element}-byte {format:?} elements of `{path}` cannot be read as \
+                 {value}-byte values"
+            );
+            return Err(Error::invalid(self, problem));
+        }
+        let bytes = u64::from(range.end - range.start) * u64::from(format.size());
+        let what = format_args!("the size in bytes of a read of {self}");
+        check_limit(what, bytes, "addressable memory", isize::MAX as u64)?;
+        texture.read(batch, range)
+    }
+
+    pub(crate) fn copy_from(
+        &mut self,
+        batch: &mut Batch<'_>,
+        at: u32,
+        source: &Self,
+        range: impl RangeBounds<u32>,
+    ) -> Result<()> {
+        self.check_use(batch.gpu())?;
+        source.check_use(batch.gpu())?;
+        let range = source.resolve(range)?;
+        let target = self.span(at, range.end - range.start)?;
+        let mut pairs = Vec::new();
+        for (bundle, textures) in self.bundles.iter().zip(&self.textures) {
+            if source.bundles.iter().any(|theirs| theirs.name() == bundle.name()) {
+                for (to, from) in textures.iter().zip(source.fitting(bundle.name(), bundle)) {
+                    pairs.push((to, from?));
+                }
+            }
+        }
+        if pairs.is_empty() {
+            let problem =
+                format_args!("they share no bundle with {source}, so nothing can be copied");
+            return Err(Error::invalid(self, problem));
+        }
+        for (to, from) in pairs {
+            to.copy(batch, &self.splicer, at, from, range.clone())?;
+        }
+        self.cover(target);
+        Ok(())
+    }
+
+    /// The `count` elements from `at` on, if they lie within the capacity.
+    pub(crate) fn span(&self, at: u32, count: u32) -> Result<Range<u32>> {
+        let what = format_args!("the capacity of {self}");
+        check_range(what, u64::from(at)..u64::from(at) + u64::from(count), self.capacity)
+    }
+
+    /// Raises the count to the end of a range that was written. An empty range changes nothing.
+    pub(crate) fn cover(&mut self, range: Range<u32>) {
+        if !range.is_empty() {
+            self.count = self.count.max(range.end);
+        }
+    }
+
+    /// An open end means the count; a given one may reach the capacity.
+    fn resolve(&self, range: impl RangeBounds<u32>) -> Result<Range<u32>> {
+        if range.end_bound() == std::ops::Bound::Unbounded {
+            return check_range(format_args!("the count of {self}"), range, self.count);
+        }
+        check_range(format_args!("the capacity of {self}"), range, self.capacity)
+    }
+
+    fn elements_in(&self, path: &str, channel: &Channel, bytes: &[u8]) -> Result<u32> {
+        let (format, size) = (channel.format(), channel.format().size() as usize);
+        if !bytes.len().is_multiple_of(size) {
+            let problem = format_args!(
+                "{} bytes are no whole number of the {size}-byte {format:?} elements of `{path}`",
+                bytes.len()
+            );
+            return Err(Error::invalid(self, problem));
+        }
+        checked_count(format_args!("the length of `{path}`"), bytes.len() / size)
+    }
+}
