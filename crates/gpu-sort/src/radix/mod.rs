@@ -1,0 +1,281 @@
+//! The radix sort.
+
+mod engine;
+mod kernels;
+mod order;
+
+use gpu_core::{Batch, Buffer, Contents, Count, Error, Gpu, Result, Tier};
+
+use crate::key::sealed::Encoding;
+use crate::{Key, check_count};
+use engine::{Engine, Job, Side};
+use kernels::Recipe;
+use order::Digits;
+pub use order::Order;
+
+/// How a [`RadixSort`] is built. Every choice gives the same results.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct RadixSortOptions {
+    tier: Tier,
+    keys_per_thread: Option<u32>,
+}
+
+impl RadixSortOptions {
+    /// Picks the code path.
+    pub fn tier(mut self, tier: Tier) -> Self {
+        self.tier = tier;
+        self
+    }
+
+    /// Gives each thread 8 or 16 keys. The default is 16, and both fit every device.
+    pub fn keys_per_thread(mut self, keys: u32) -> Self {
+        self.keys_per_thread = Some(keys);
+        self
+    }
+}
+
+/// A stable radix sort of the first `count` keys in a buffer, in place, with or without values.
+///
+/// One sorter serves any number of buffers and sizes, as often as you like in one batch. It owns
+/// scratch as large as the data, which grows when a sort needs more, or can be
+/// [reserved](Self::reserve_pairs).
+///
+/// A count that the GPU wrote sizes the work there, and is held to its [`max`](Count::max) and to the
+/// capacity of the buffers. Elements past the count are untouched, except by the swapping forms.
+///
+/// # Swapping
+///
+/// Passes alternate between your buffers and the scratch, so a sort by up to 8 bits, or by 17 to 24,
+/// ends with a copy. The `_swapping` forms [swap](Buffer::swap) your buffers with the scratch in
+/// place of that copy. They take only buffers that own their memory, and after a swap:
+///
+/// - elements past the count are unspecified, as is everything if the batch is never submitted;
+/// - [`raw`](Buffer::raw) and the label have changed, and the capacity is at least what it was.
+#[derive(Debug)]
+pub struct RadixSort<K: Key = u32> {
+    engine: Engine,
+    keys: Buffer<K>,
+    values: Buffer<u32>,
+}
+
+/// What moves with the keys.
+#[derive(Clone, Copy)]
+enum Values<'a> {
+    None,
+    Given(&'a Buffer<u32>),
+    Indices(&'a Buffer<u32>),
+}
+
+/// What to do with a result that ends in the scratch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Copy,
+    Swap,
+}
+
+impl<K: Key> RadixSort<K> {
+    /// A sorter with no scratch yet.
+    pub fn new(gpu: &Gpu, options: &RadixSortOptions) -> Result<Self> {
+        Ok(Self {
+            engine: Engine::new(Recipe::new(gpu, options, K::ENCODING == Encoding::Float)?)?,
+            keys: Buffer::new(gpu, "sort keys", 0)?,
+            values: Buffer::new(gpu, "sort values", 0)?,
+        })
+    }
+
+    /// Records sorting `keys`.
+    pub fn sort_keys<'c>(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &Buffer<K>,
+        count: impl Into<Count<'c>>,
+        order: Order,
+    ) -> Result<()> {
+        self.record(batch, keys, Values::None, count.into(), order, Ending::Copy).map(drop)
+    }
+
+    /// Records sorting `keys`, and moving `values` with them. [Cast](Buffer::cast) other 4-byte values.
+    pub fn sort_pairs<'c>(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &Buffer<K>,
+        values: &Buffer<u32>,
+        count: impl Into<Count<'c>>,
+        order: Order,
+    ) -> Result<()> {
+        self.record(batch, keys, Values::Given(values), count.into(), order, Ending::Copy).map(drop)
+    }
+
+    /// Records sorting `keys`, and writing where each came from to `indices`, which is not read.
+    pub fn argsort<'c>(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &Buffer<K>,
+        indices: &Buffer<u32>,
+        count: impl Into<Count<'c>>,
+        order: Order,
+    ) -> Result<()> {
+        self.record(batch, keys, Values::Indices(indices), count.into(), order, Ending::Copy)
+            .map(drop)
+    }
+
+    /// [`sort_keys`](Self::sort_keys), [swapping](Self#swapping) where that would copy.
+    pub fn sort_keys_swapping<'c>(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &mut Buffer<K>,
+        count: impl Into<Count<'c>>,
+        order: Order,
+    ) -> Result<()> {
+        if self.record(batch, keys, Values::None, count.into(), order, Ending::Swap)? {
+            keys.swap(&mut self.keys)?;
+        }
+        Ok(())
+    }
+
+    /// [`sort_pairs`](Self::sort_pairs), [swapping](Self#swapping) where that would copy.
+    pub fn sort_pairs_swapping<'c>(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &mut Buffer<K>,
+        values: &mut Buffer<u32>,
+        count: impl Into<Count<'c>>,
+        order: Order,
+    ) -> Result<()> {
+        if self.record(batch, keys, Values::Given(values), count.into(), order, Ending::Swap)? {
+            keys.swap(&mut self.keys)?;
+            values.swap(&mut self.values)?;
+        }
+        Ok(())
+    }
+
+    /// [`argsort`](Self::argsort), [swapping](Self#swapping) where that would copy.
+    pub fn argsort_swapping<'c>(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &mut Buffer<K>,
+        indices: &mut Buffer<u32>,
+        count: impl Into<Count<'c>>,
+        order: Order,
+    ) -> Result<()> {
+        if self.record(batch, keys, Values::Indices(indices), count.into(), order, Ending::Swap)? {
+            keys.swap(&mut self.keys)?;
+            indices.swap(&mut self.values)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the scratch fit exactly `capacity` pairs, larger or smaller than before, and compiles
+    /// the kernels for pairs. For a swapping sort, reserve the capacity of its buffers.
+    pub fn reserve_pairs(&mut self, capacity: u32) -> Result<()> {
+        self.reserve(capacity, true)
+    }
+
+    /// As [`reserve_pairs`](Self::reserve_pairs), for keys without values.
+    pub fn reserve_keys(&mut self, capacity: u32) -> Result<()> {
+        self.reserve(capacity, false)
+    }
+
+    /// The bytes of GPU memory that it holds now.
+    pub fn scratch_bytes(&self) -> u64 {
+        self.keys.byte_len() + self.values.byte_len() + self.engine.bytes()
+    }
+
+    /// The bytes that it would hold after [`reserve_pairs`](Self::reserve_pairs).
+    pub fn scratch_bytes_for_pairs(&self, capacity: u32) -> u64 {
+        8 * u64::from(capacity) + self.engine.bytes_for(capacity)
+    }
+
+    /// The bytes that it would hold after [`reserve_keys`](Self::reserve_keys).
+    pub fn scratch_bytes_for_keys(&self, capacity: u32) -> u64 {
+        4 * u64::from(capacity) + self.engine.bytes_for(capacity)
+    }
+
+    /// The code path in use, never [`Tier::Auto`].
+    pub fn tier(&self) -> Tier {
+        self.engine.recipe.tier
+    }
+
+    /// The keys that each thread takes.
+    pub fn keys_per_thread(&self) -> u32 {
+        self.engine.recipe.keys_per_thread
+    }
+
+    fn reserve(&mut self, capacity: u32, has_values: bool) -> Result<()> {
+        check_count(capacity.into())?;
+        self.keys.set_capacity(capacity, Contents::Discard)?;
+        self.values.set_capacity(if has_values { capacity } else { 0 }, Contents::Discard)?;
+        self.engine.set_capacity(capacity)?;
+        self.engine.compile(has_values).map(drop)
+    }
+
+    /// Returns whether the result is left in the scratch, for the caller to swap.
+    fn record(
+        &mut self,
+        batch: &mut Batch<'_>,
+        keys: &Buffer<K>,
+        values: Values<'_>,
+        count: Count<'_>,
+        order: Order,
+        ending: Ending,
+    ) -> Result<bool> {
+        batch.gpu().check_same("the sorter", self.keys.gpu())?;
+        let digits = Digits::new(order, K::ENCODING)?;
+        let (values, make_indices) = match values {
+            Values::None => (None, false),
+            Values::Given(values) => (Some(values), false),
+            Values::Indices(indices) => (Some(indices), true),
+        };
+        let data = Side { keys: &keys.cast()?, values };
+        let count = data.check(batch, count)?;
+        if ending == Ending::Swap {
+            check_owned(keys)?;
+            values.map_or(Ok(()), check_owned)?;
+        }
+        if count.max() == 0 {
+            return Ok(false);
+        }
+
+        // A swap must not leave the caller with less room than before.
+        let swaps = ending == Ending::Swap && digits.passes % 2 == 1;
+        let room = |capacity: u32| if swaps { capacity } else { count.max() };
+        grow(&mut self.keys, room(keys.capacity()), keys.capacity())?;
+        if let Some(values) = values {
+            grow(&mut self.values, room(values.capacity()), values.capacity())?;
+        }
+        self.engine.ensure_capacity(count.max())?;
+
+        let scratch = Side { keys: &self.keys.cast()?, values: values.map(|_| &self.values) };
+        let job = Job { data, scratch, count, digits, make_indices, copy_back: !swaps };
+        batch.stage("sort", |batch| self.engine.record(batch, &job))?;
+        Ok(swaps)
+    }
+}
+
+/// Makes room for `needed` elements. Growth doubles, but not past the buffer being sorted.
+fn grow<T: Key>(scratch: &mut Buffer<T>, needed: u32, most: u32) -> Result<()> {
+    if needed <= scratch.capacity() {
+        return Ok(());
+    }
+    scratch
+        .set_capacity(scratch.capacity().saturating_mul(2).clamp(needed, most), Contents::Discard)
+}
+
+fn check_owned<T: Key>(buffer: &Buffer<T>) -> Result<()> {
+    if buffer.is_wrapped() {
+        let problem = "it wraps memory that it does not own, so it cannot be swapped; use the form that copies";
+        return Err(Error::invalid(buffer, problem));
+    }
+    Ok(())
+}
+
+/// Sorts `keys` on the GPU, ascending. It **submits**, and builds a sorter each time, so it is for a
+/// first try: in a frame loop, keep a [`RadixSort`] and leave the data on the GPU.
+pub async fn sort_slice<K: Key>(gpu: &Gpu, keys: &mut [K]) -> Result<()> {
+    let buffer = Buffer::from_slice(gpu, "keys", keys)?;
+    let mut sort = RadixSort::new(gpu, &RadixSortOptions::default())?;
+    gpu.submit(|batch| sort.sort_keys(batch, &buffer, buffer.capacity(), Order::ascending()))?;
+    keys.copy_from_slice(&buffer.read(..).await?);
+    Ok(())
+}

@@ -1,0 +1,10 @@
+// One workgroup for each pass turns the totals of its digits into the places where they start. It
+// leaves the totals zero for the next sort.
+fn main(thread: Thread, group: Workgroup) {
+    let index = group.index * 256u + scan_rank(thread);
+    starts[index] = scan_exclusive(thread, totals[index]).prefix;
+    totals[index] = 0u;
+    if thread.local_index == 0u {
+        status[arrayLength(&status) - 1u - group.index] = 0u;
+    }
+}

@@ -1,0 +1,51 @@
+//! gpu-sort against the CPU. Every case is seeded, so a failure repeats.
+
+mod compact;
+mod inputs;
+mod prefix_sum;
+mod radix;
+
+use gpu_core::{Buffer, Count, Gpu, Tier};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use test_support::{FutureExt, baseline_gpu, gpu};
+
+/// The best path of the full device, and the portable one at default limits.
+fn devices() -> [(Gpu, Tier); 2] {
+    [(gpu(), Tier::Auto), (baseline_gpu(), Tier::Portable)]
+}
+
+fn runner(cases: u32) -> TestRunner {
+    let config =
+        Config { cases, failure_persistence: None, max_shrink_iters: 64, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}
+
+fn upload(gpu: &Gpu, words: &[u32]) -> Buffer<u32> {
+    Buffer::from_slice(gpu, "words", words).unwrap()
+}
+
+fn read(buffer: &Buffer<u32>) -> Vec<u32> {
+    buffer.read(..).block_on().unwrap()
+}
+
+/// A count that is passed either directly or in the middle of a buffer.
+struct Counted(u32, Option<Buffer<u32>>);
+
+impl Counted {
+    fn new(gpu: &Gpu, count: u32, on_gpu: bool) -> Self {
+        Self(count, on_gpu.then(|| upload(gpu, &[7, 7, count, 7])))
+    }
+
+    fn count(&self) -> Count<'_> {
+        self.1.as_ref().map_or(self.0.into(), |counts| Count::on_gpu(counts, 2, u32::MAX))
+    }
+}
+
+/// Like `assert_eq!`, but names the first difference instead of printing everything.
+#[track_caller]
+fn assert_same(found: &[u32], expected: &[u32], what: impl std::fmt::Debug) {
+    assert_eq!(found.len(), expected.len(), "the length of {what:?}");
+    if let Some(at) = found.iter().zip(expected).position(|(a, b)| a != b) {
+        panic!("{what:?}: element {at} is {:#x}, not {:#x}", found[at], expected[at]);
+    }
+}

@@ -1,0 +1,50 @@
+//! Prefix sums against a running total.
+
+use gpu_core::{Gpu, wgpu};
+use gpu_sort::{PrefixSum, PrefixSumOptions};
+use proptest::prelude::*;
+
+use crate::inputs::{Pattern, sizes_around};
+use crate::{Counted, assert_same, devices, read, runner, upload};
+
+/// Either side of a thread's run, a row, a tile, and the size at which spans take a second tile.
+pub(crate) fn span_sizes(gpu: &Gpu) -> Vec<u32> {
+    let spans = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 2048 };
+    sizes_around(&[13, 256, 3328, 2 * 3328, spans * 3328])
+}
+
+fn check(gpu: &Gpu, sum: &PrefixSum, count: u32, options: [bool; 3]) {
+    let [inclusive, in_place, count_on_gpu] = options;
+    // Random words overflow at once, so every case also shows that sums wrap around.
+    let amounts = Pattern::Random.keys(count + 5, count);
+    let mut expected = if in_place { amounts.clone() } else { vec![9; amounts.len()] };
+    let (input, other) = (upload(gpu, &amounts), upload(gpu, &expected));
+    let output = if in_place { &input } else { &other };
+    let counted = Counted::new(gpu, count, count_on_gpu);
+    let scan = if inclusive { PrefixSum::inclusive } else { PrefixSum::exclusive };
+    gpu.submit(|batch| scan(sum, batch, &input, output, counted.count())).unwrap();
+
+    let mut total = 0_u32;
+    for (expected, &amount) in expected.iter_mut().zip(&amounts[..count as usize]) {
+        let before = total;
+        total = total.wrapping_add(amount);
+        *expected = if inclusive { total } else { before };
+    }
+    assert_same(&read(output), &expected, (count, options));
+    assert_eq!(read(sum.total()), [total], "the total of {count} with {options:?}");
+}
+
+#[test]
+fn sums_match_at_every_boundary_and_at_random() {
+    for (gpu, tier) in devices() {
+        let sum = PrefixSum::new(&gpu, &PrefixSumOptions::default().tier(tier)).unwrap();
+        for (case, count) in span_sizes(&gpu).into_iter().rev().enumerate() {
+            check(&gpu, &sum, count, [1, 2, 4].map(|bit| case & bit != 0));
+        }
+        let test = |(count, options)| {
+            check(&gpu, &sum, count, options);
+            Ok(())
+        };
+        runner(24).run(&(0..300_000_u32, any::<[bool; 3]>()), test).unwrap();
+    }
+}

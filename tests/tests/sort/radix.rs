@@ -1,0 +1,223 @@
+//! The radix sort against the CPU's stable sort, keys and values both.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+
+use gpu_core::{Buffer, Gpu, Tier, wgpu};
+use gpu_sort::{Key, Order, RadixSort, RadixSortOptions};
+use proptest::prelude::*;
+use proptest::sample::select;
+use test_support::{baseline_gpu, gpu};
+
+use crate::inputs::{Pattern, sizes_around};
+use crate::{Counted, assert_same, devices, read, runner, upload};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Keys,
+    Pairs,
+    Argsort,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    count: u32,
+    /// Elements past the count.
+    spare: u32,
+    pattern: Pattern,
+    seed: u32,
+    bits: u32,
+    descending: bool,
+    form: Form,
+    count_on_gpu: bool,
+    swapping: bool,
+}
+
+const PLAIN: Case = Case {
+    count: 0,
+    spare: 3,
+    pattern: Pattern::Random,
+    seed: 1,
+    bits: 32,
+    descending: false,
+    form: Form::Pairs,
+    count_on_gpu: false,
+    swapping: false,
+};
+
+/// How the CPU compares two keys by some of their bits.
+trait Compare: Key {
+    fn compare(a: u32, b: u32, bits: u32) -> Ordering;
+}
+
+impl Compare for u32 {
+    fn compare(a: u32, b: u32, bits: u32) -> Ordering {
+        let low = |key: u32| u64::from(key) % (1 << bits);
+        low(a).cmp(&low(b))
+    }
+}
+
+impl Compare for i32 {
+    fn compare(a: u32, b: u32, bits: u32) -> Ordering {
+        let low = |key: u32| key.unbounded_shl(32 - bits).cast_signed();
+        low(a).cmp(&low(b))
+    }
+}
+
+impl Compare for f32 {
+    fn compare(a: u32, b: u32, bits: u32) -> Ordering {
+        let high = |key: u32| f32::from_bits(key & u32::MAX.unbounded_shl(32 - bits));
+        high(a).total_cmp(&high(b))
+    }
+}
+
+fn check<K: Compare>(gpu: &Gpu, sort: &mut RadixSort<K>, case: Case) {
+    let Case { count, bits, form, .. } = case;
+    let keys = case.pattern.keys(count + case.spare, case.seed);
+    let values = Pattern::Random.keys(count + case.spare, !case.seed);
+    let mut gpu_keys = Buffer::<K>::from_slice(gpu, "keys", bytemuck::cast_slice(&keys)).unwrap();
+    let mut gpu_values = upload(gpu, &values);
+    let counted = Counted::new(gpu, count, case.count_on_gpu);
+    let order = if case.descending { Order::descending() } else { Order::ascending() }.bits(bits);
+    gpu.submit(|batch| {
+        let (keys, values, count) = (&mut gpu_keys, &mut gpu_values, counted.count());
+        match (form, case.swapping) {
+            (Form::Keys, false) => sort.sort_keys(batch, keys, count, order),
+            (Form::Keys, true) => sort.sort_keys_swapping(batch, keys, count, order),
+            (Form::Pairs, false) => sort.sort_pairs(batch, keys, values, count, order),
+            (Form::Pairs, true) => sort.sort_pairs_swapping(batch, keys, values, count, order),
+            (Form::Argsort, false) => sort.argsort(batch, keys, values, count, order),
+            (Form::Argsort, true) => sort.argsort_swapping(batch, keys, values, count, order),
+        }
+    })
+    .unwrap();
+
+    let mut sorted: Vec<(u32, u32)> = keys.iter().copied().zip(0..count).collect();
+    sorted.sort_by(
+        |&(a, _), &(b, _)| {
+            if case.descending { K::compare(b, a, bits) } else { K::compare(a, b, bits) }
+        },
+    );
+    let (mut expected_keys, mut expected_values) = (keys, values.clone());
+    for (at, &(key, from)) in sorted.iter().enumerate() {
+        expected_keys[at] = key;
+        match form {
+            Form::Keys => {}
+            Form::Pairs => expected_values[at] = values[from as usize],
+            Form::Argsort => expected_values[at] = from,
+        }
+    }
+    assert!(gpu_keys.capacity().min(gpu_values.capacity()) >= count + case.spare, "{case:?}");
+    let defined = if case.swapping { count } else { count + case.spare } as usize;
+    let what = (sort.tier(), sort.keys_per_thread(), case);
+    let found_keys = read(&gpu_keys.cast().unwrap());
+    assert_same(&found_keys[..defined], &expected_keys[..defined], ("keys", what));
+    assert_same(&read(&gpu_values)[..defined], &expected_values[..defined], ("values", what));
+}
+
+fn sorter<K: Key>(gpu: &Gpu, tier: Tier, keys_per_thread: u32) -> RadixSort<K> {
+    RadixSort::new(gpu, &RadixSortOptions::default().tier(tier).keys_per_thread(keys_per_thread))
+        .unwrap()
+}
+
+/// Random cases through one sorter, which therefore meets sizes in no particular order.
+fn check_random_cases<K: Compare>(
+    gpu: &Gpu,
+    sort: RadixSort<K>,
+    forms: &'static [Form],
+    cases: u32,
+) {
+    let strategy = (
+        (prop_oneof![0..300_u32, 0..30_000_u32], 0..5000_u32, select(&Pattern::ALL), any::<u32>()),
+        (prop_oneof![select(&[16, 24, 32]), 0..=32_u32], select(forms), any::<[bool; 3]>()),
+    );
+    let sort = RefCell::new(sort);
+    let test = |((count, spare, pattern, seed), (bits, form, flags))| {
+        let [descending, count_on_gpu, swapping]: [bool; 3] = flags;
+        let case =
+            Case { count, spare, pattern, seed, bits, descending, form, count_on_gpu, swapping };
+        check(gpu, &mut sort.borrow_mut(), case);
+        Ok(())
+    };
+    runner(cases).run(&strategy, test).unwrap();
+}
+
+/// Sizes, patterns and then every option at random, for one way of building the sorter.
+fn check_sorter(gpu: &Gpu, tier: Tier, keys_per_thread: u32, forms: &'static [Form]) {
+    let mut sort = sorter::<u32>(gpu, tier, keys_per_thread);
+    // A row, a team's stretch, each window, tiles, and the tiles of one look back.
+    let tile = 256 * keys_per_thread;
+    let boundaries = [32, 256, tile / 8, 1024, 1536, 2048, 3072, tile, 2 * tile, 5 * tile];
+    for (count, count_on_gpu) in
+        sizes_around(&boundaries).into_iter().zip([false, true].into_iter().cycle())
+    {
+        check(gpu, &mut sort, Case { count, count_on_gpu, seed: count, ..PLAIN });
+    }
+    for pattern in Pattern::ALL {
+        check(gpu, &mut sort, Case { count: 2 * tile + 77, pattern, ..PLAIN });
+    }
+    check_random_cases(gpu, sort, forms, 48);
+}
+
+const ALL_FORMS: &[Form] = &[Form::Keys, Form::Pairs, Form::Argsort];
+const WITH_VALUES: &[Form] = &[Form::Pairs, Form::Argsort];
+
+#[test]
+fn the_best_tier_with_16_keys_a_thread() {
+    check_sorter(&gpu(), Tier::Auto, 16, ALL_FORMS);
+}
+
+#[test]
+fn the_best_tier_with_8_keys_a_thread() {
+    check_sorter(&gpu(), Tier::Auto, 8, WITH_VALUES);
+}
+
+#[test]
+fn default_limits_with_16_keys_a_thread() {
+    check_sorter(&baseline_gpu(), Tier::Auto, 16, ALL_FORMS);
+}
+
+#[test]
+fn the_portable_tier_with_8_keys_a_thread() {
+    check_sorter(&gpu(), Tier::Portable, 8, WITH_VALUES);
+}
+
+#[test]
+fn signed_keys() {
+    check_random_cases(&gpu(), sorter::<i32>(&gpu(), Tier::Auto, 8), WITH_VALUES, 48);
+}
+
+#[test]
+fn float_keys_in_total_order() {
+    check_random_cases(&gpu(), sorter::<f32>(&gpu(), Tier::Portable, 8), WITH_VALUES, 64);
+}
+
+#[test]
+fn every_width_ignores_the_junk_above_it() {
+    let gpu = gpu();
+    let mut sort = sorter::<u32>(&gpu, Tier::Auto, 8);
+    for bits in 0..=32 {
+        check(&gpu, &mut sort, Case { count: 3000, bits, descending: bits % 3 == 0, ..PLAIN });
+    }
+}
+
+#[test]
+fn more_tiles_than_counting_workgroups() {
+    for (gpu, tier) in devices() {
+        let workgroups = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 512 };
+        let mut sort = sorter::<u32>(&gpu, tier, 16);
+        for count in [workgroups * 4096, workgroups * 4096 + 1] {
+            check(&gpu, &mut sort, Case { count, ..PLAIN });
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a hardware GPU with 3 GiB; run it with --include-ignored"]
+fn past_two_to_the_27_pairs() {
+    let gpu = gpu();
+    assert_ne!(gpu.info().device_type, wgpu::DeviceType::Cpu, "this needs a hardware GPU");
+    // With 8 keys a thread, these are also more tiles than one row of workgroups holds.
+    let case = Case { count: (1 << 27) + 12_345, count_on_gpu: true, ..PLAIN };
+    check(&gpu, &mut sorter::<u32>(&gpu, Tier::Auto, 8), case);
+}
