@@ -1,6 +1,7 @@
 //! Gaussian splat files, sorting and rendering on wgpu.
 
 mod camera;
+mod files;
 
 pub use gpu_core::{self, Error, Result, glam};
 
@@ -8,4 +9,5 @@ pub use camera::Camera;
 
 mod scene;
 
+pub use files::{FileError, FileErrorKind, Format, SceneReader, Warning};
 pub use scene::{Antialiasing, Axes, Bounds, Scene, Splat};

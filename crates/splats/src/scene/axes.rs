@@ -10,12 +10,11 @@ use gpu_core::Error;
 /// **F**orward or **B**ack.
 ///
 /// ```
-/// use glam::Vec3;
-/// use splats::Axes;
+/// use splats::{Axes, glam::Vec3};
 ///
 /// let z_up: Axes = "RFU".parse()?;
 /// assert_eq!(z_up.to_y_up() * Vec3::Z, Vec3::Y);
-/// # Ok::<(), splats::gpu_core::Error>(())
+/// # Ok::<(), splats::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Axes([u8; 3]);

@@ -2,15 +2,22 @@
 
 mod axes;
 mod bounds;
+mod harmonics;
+mod transform;
 
 pub use axes::Axes;
 pub use bounds::Bounds;
 
+use std::ops::Range;
+
 use glam::{Mat3, Quat, Vec3};
 use gpu_core::{Error, Result};
+use rayon::prelude::*;
+
+use crate::Warning;
 
 /// One Gaussian, without its view-dependent colour.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)]
 pub struct Splat {
     /// The mean.
     pub center: Vec3,
@@ -78,8 +85,7 @@ impl Antialiasing {
 /// Splats in main memory, in the order and axes of the file that they came from.
 ///
 /// ```
-/// use glam::Vec3;
-/// use splats::{Scene, Splat};
+/// use splats::{Scene, Splat, glam::Vec3};
 ///
 /// let row = (0..10).map(|i| Splat::round(Vec3::X * i as f32, 0.2, Vec3::ONE));
 /// let scene = Scene::new(row.collect());
@@ -87,11 +93,12 @@ impl Antialiasing {
 /// ```
 #[derive(Clone, Default, PartialEq)]
 pub struct Scene {
-    splats: Vec<Splat>,
-    sh: Vec<Vec3>,
-    sh_degree: u32,
+    pub(crate) splats: Vec<Splat>,
+    pub(crate) sh: Vec<Vec3>,
+    pub(crate) sh_degree: u32,
     axes: Axes,
     antialiasing: Antialiasing,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Scene {
@@ -186,6 +193,64 @@ impl Scene {
     /// Says which filter the scene was trained with.
     pub fn set_antialiasing(&mut self, antialiasing: Antialiasing) {
         self.antialiasing = antialiasing;
+    }
+
+    /// What was amiss in the file that the scene was read from. Show these to the user.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Keeps the splats for which `keep` returns true, in their order.
+    pub fn retain(&mut self, mut keep: impl FnMut(&Splat) -> bool) {
+        let count = sh_count(self.sh_degree);
+        let mut kept = 0;
+        for index in 0..self.len() {
+            if keep(&self.splats[index]) {
+                self.splats[kept] = self.splats[index];
+                self.sh.copy_within(index * count..(index + 1) * count, kept * count);
+                kept += 1;
+            }
+        }
+        self.splats.truncate(kept);
+        self.sh.truncate(kept * count);
+    }
+
+    /// Adds the splats of `other` as they are, whatever its axes. The scene of lower SH degree
+    /// gets zeros in the bands that it lacks.
+    pub fn append(&mut self, other: &Self) {
+        if other.sh_degree > self.sh_degree {
+            self.sh = self.padded_sh(other.sh_degree).collect();
+            self.sh_degree = other.sh_degree;
+        }
+        self.sh.reserve(other.len() * sh_count(self.sh_degree));
+        self.sh.extend(other.padded_sh(self.sh_degree));
+        self.splats.extend_from_slice(&other.splats);
+    }
+
+    fn padded_sh(&self, degree: u32) -> impl Iterator<Item = Vec3> {
+        let zeros = std::iter::repeat_n(Vec3::ZERO, sh_count(degree) - sh_count(self.sh_degree));
+        (0..self.len()).flat_map(move |index| self.sh(index).iter().copied().chain(zeros.clone()))
+    }
+
+    /// Calls `edit` on all threads with the index, splat and coefficients of each of `range`, and
+    /// counts the calls that return true.
+    pub(crate) fn edit_in_parallel(
+        &mut self,
+        range: Range<usize>,
+        edit: impl Fn(usize, &mut Splat, &mut [Vec3]) -> bool + Sync,
+    ) -> usize {
+        const TASK: usize = 1024;
+        let count = sh_count(self.sh_degree);
+        let mut sh = self.sh[range.start * count..].chunks_mut((TASK * count).max(1));
+        let tasks: Vec<_> = (self.splats[range.clone()].chunks_mut(TASK).zip(range.step_by(TASK)))
+            .map(|(splats, first)| (first, splats, sh.next().unwrap_or_default()))
+            .collect();
+        let run = |(first, splats, sh): (usize, &mut [Splat], &mut [Vec3])| {
+            (0..splats.len())
+                .filter(|&i| edit(first + i, &mut splats[i], &mut sh[i * count..][..count]))
+                .count()
+        };
+        tasks.into_par_iter().map(run).sum()
     }
 
     /// A box around the bulk of the scene, in its own axes, or `None` if it is empty.

@@ -1,0 +1,26 @@
+//! Reading and writing files.
+#![cfg_attr(
+    not(feature = "files"),
+    allow(unused, reason = "each format uses only some of what they share")
+)]
+
+mod decode;
+mod error;
+mod format;
+mod job;
+#[cfg(feature = "ply")]
+mod ply;
+mod reader;
+#[cfg(feature = "sog")]
+mod sog;
+#[cfg(feature = "splat")]
+mod splat;
+#[cfg(feature = "spz")]
+mod spz;
+mod text;
+
+pub use error::{FileError, FileErrorKind, Warning};
+pub use format::Format;
+pub use reader::SceneReader;
+
+type Result<T, E = FileError> = std::result::Result<T, E>;

@@ -1,0 +1,74 @@
+//! PLY: the container, and the two ways that splats are stored in it.
+
+#[cfg(feature = "compressed-ply")]
+mod compressed;
+mod header;
+mod lines;
+mod plain;
+mod rows;
+mod write;
+
+use std::io::Cursor;
+
+use self::header::{Element, Header};
+use self::lines::Lines;
+use self::rows::{Body, Column, Layout};
+use super::decode::{USUAL_DILATION, sh_degree_of};
+use super::job::{Input, Job};
+use super::{FileError, Result, text};
+use crate::{Antialiasing, Scene};
+
+/// What Mip-Splatting and Brush dilate by.
+const MIP_DILATION: f32 = 0.1;
+
+pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
+    if text::utf16_order(&input.peek(2)?).is_some() {
+        let bytes = job.limit.read_all(input)?;
+        return read_utf8(&mut Cursor::new(text::to_utf8(&bytes)), job);
+    }
+    read_utf8(input, job)
+}
+
+fn read_utf8(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
+    let mut lines = Lines::new(input)?;
+    let header = Header::read(&mut lines)?;
+    let Some(vertex) = header.element("vertex") else {
+        return Err(FileError::foreign("this PLY has no `vertex` element, so it holds no splats"));
+    };
+    let mut body = Body::new(lines, &header);
+    let mut scene = if vertex.has("packed_position") {
+        #[cfg(not(feature = "compressed-ply"))]
+        return Err(super::reader::missing_feature("compressed PLY", "compressed-ply"));
+        #[cfg(feature = "compressed-ply")]
+        compressed::read(&header, vertex, &mut body, job)?
+    } else {
+        plain::read(&header, vertex, &mut body, job)?
+    };
+    scene.warnings.extend(body.finish()?);
+    scene.set_antialiasing(antialiasing(&header));
+    job.stated_axes = header.setting("axes").and_then(|axes| axes.parse().ok());
+    Ok(scene)
+}
+
+fn antialiasing(header: &Header) -> Antialiasing {
+    let usual = match (header.setting("splatrendermode"), header.setting("postshot.anti_aliasing"))
+    {
+        (Some("mip"), _) => MIP_DILATION,
+        (None, Some("1" | "true" | "on" | "yes")) => USUAL_DILATION,
+        _ => return Antialiasing::Off,
+    };
+    let stated = header.setting("dilation").and_then(|text| text.parse().ok());
+    Antialiasing::On { dilation: stated.filter(|d| (0.0..=4.0).contains(d)).unwrap_or(usual) }
+}
+
+/// The SH degree of an element, and the red, green and blue columns of each coefficient.
+fn sh_columns(element: &Element, layout: &Layout) -> Result<(u32, Vec<[Column; 3]>)> {
+    let values = element.properties.iter().filter(|p| p.name.starts_with("f_rest_")).count();
+    let count = values / 3;
+    let Some(degree) = sh_degree_of(count).filter(|_| values % 3 == 0) else {
+        let message = format!("it has {values} f_rest properties, not 0, 9, 24, 45 or 72");
+        return Err(FileError::invalid(message));
+    };
+    let coefficient = |k| layout.columns([0, 1, 2].map(|c| format!("f_rest_{}", c * count + k)));
+    Ok((degree, (0..count).map(coefficient).collect::<Result<_>>()?))
+}

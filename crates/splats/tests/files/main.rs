@@ -1,0 +1,4 @@
+//! Reading and writing files. None of these tests needs a GPU.
+
+mod compare;
+mod real;
