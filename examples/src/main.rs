@@ -6,6 +6,7 @@
 mod canvas;
 #[cfg(not(target_arch = "wasm32"))]
 mod commands;
+mod mesh;
 mod orbit;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;
