@@ -7,7 +7,8 @@ use crate::Result;
 /// One part of a cache key. A key is a layout followed by its resources in binding order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binding {
-    Layout(wgpu::BindGroupLayout),
+    /// The id of the shader whose layout this is.
+    Layout(u64),
     /// A buffer, and how many of its first bytes are bound.
     Buffer(wgpu::Buffer, wgpu::BufferSize),
     View(wgpu::TextureView),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use wgpu::{BindingType, BufferBindingType, ShaderStages};
 
@@ -18,6 +19,7 @@ pub(crate) struct Input {
 }
 
 pub(crate) struct Interface {
+    id: u64,
     label: String,
     inputs: Vec<Input>,
     params: Vec<ParamPlace>,
@@ -46,7 +48,9 @@ impl Interface {
             .collect();
         check_binding_counts(gpu, label, &entries)?;
         let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries };
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             label: label.to_owned(),
             inputs,
             params_bytes: declared.params_bytes(),
@@ -88,7 +92,7 @@ impl Interface {
             return Err(self.wrong_names(args));
         }
         key.clear();
-        key.push(Binding::Layout(self.layout.clone()));
+        key.push(Binding::Layout(self.id));
         for (position, input) in self.inputs.iter().enumerate() {
             // Arguments usually come in the order of their slots, so the search starts there.
             let mut candidates = args[position..].iter().chain(&args[..position]);

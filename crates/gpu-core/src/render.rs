@@ -223,7 +223,7 @@ impl BoundPipeline {
     /// Sets the pipeline and bind groups 0 and 1 of `pass`. Draw with wgpu's own calls afterwards.
     pub fn set(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(&self.raw);
-        pass.set_bind_group(0, &self.groups[0], &[self.offset; 2]);
+        pass.set_bind_group(0, &self.groups[0], &[self.offset]);
         pass.set_bind_group(1, &self.groups[1], &[]);
         let lease = self.lease.clone();
         pass.on_submitted_work_done(move || drop(lease));

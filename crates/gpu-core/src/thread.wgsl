@@ -19,8 +19,8 @@ struct Workgroup {
     grid: vec3u,
 }
 
-// Its last word is the count, from the parameters' header or from the buffer of grids.
-@group(0) @binding(1) var<uniform> counted_: vec4u;
+// The last word of each record is a count that the GPU wrote.
+@group(0) @binding(1) var<uniform> grids_: array<vec4u, 16>;
 
 @compute @workgroup_size(SIZE_)
 fn kernel_(
@@ -31,9 +31,14 @@ fn kernel_(
     @builtin(num_workgroups) grid: vec3u,
     BUILTINS_
 ) {
-    let tile = params.shape_.x;
     let launched = grid.x * grid.y * grid.z;
-    let count = select(launched * THREADS_, counted_.w, params.shape_.y != 0u);
+    var count = params.count_;
+    if params.counted_ == 0u {
+        count = launched * THREADS_;
+    } else if params.counted_ == 2u {
+        count = grids_[params.count_].w;
+    }
+    let tile = params.tile_;
     let tiles = select(0u, (count - 1u) / max(tile, 1u) + 1u, count != 0u);
     let index = id.x + grid.x * (id.y + grid.y * id.z);
     let group = Workgroup(index, select(tiles, launched, tile == 0u), count, id, grid);

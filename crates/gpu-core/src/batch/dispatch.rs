@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Batch, HEADER_BYTES};
+use super::{Batch, Grids, HEADER_BYTES};
 use crate::interface::Interface;
 use crate::kernel::Pipeline;
 use crate::pool::Lease;
@@ -21,13 +21,13 @@ enum Grid<'a> {
     Direct([u32; 3]),
     /// Arguments in the caller's buffer, at a byte offset.
     Indirect(&'a wgpu::Buffer, u64),
-    /// Arguments in the buffer of grids, at a byte offset.
+    /// Arguments in this record of the buffer of grids.
     Prepared(u32),
 }
 
 enum Counted {
     Here(u32),
-    /// In the buffer of grids, at a byte offset.
+    /// In this record of the buffer of grids.
     OnGpu(u32),
 }
 
@@ -50,8 +50,11 @@ impl Batch<'_> {
         }
         self.grids.forget_written(interface.written(&self.bindings));
 
-        let known = if let Some(Counted::Here(count)) = launch.count { count } else { 0 };
-        let header = [0, 0, 0, known, launch.tile, launch.count.is_some().into(), 0, 0];
+        let header = match launch.count {
+            None => [0, 0, launch.tile, 0],
+            Some(Counted::Here(count)) => [1, count, launch.tile, 0],
+            Some(Counted::OnGpu(record)) => [2, record, launch.tile, 0],
+        };
         self.staged.bytes[offset as usize..][..HEADER_BYTES]
             .copy_from_slice(bytemuck::bytes_of(&header));
 
@@ -60,18 +63,19 @@ impl Batch<'_> {
         if let Some(pass) = &mut self.pass {
             let (chunk, _) = self.staged.chunk();
             pass.set_pipeline(raw);
-            match launch.count {
-                Some(Counted::OnGpu(record)) => {
-                    pass.set_bind_group(0, &chunk.counted_on_gpu, &[offset, record]);
-                }
-                _ => pass.set_bind_group(0, &chunk.counted_here, &[offset, offset]),
-            }
+            let on_gpu = matches!(launch.count, Some(Counted::OnGpu(_)));
+            pass.set_bind_group(
+                0,
+                if on_gpu { &chunk.with_grids } else { &chunk.alone },
+                &[offset],
+            );
             pass.set_bind_group(1, &resources, &[]);
             match launch.grid {
                 Grid::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),
                 Grid::Indirect(arguments, at) => pass.dispatch_workgroups_indirect(arguments, at),
-                Grid::Prepared(at) => {
-                    pass.dispatch_workgroups_indirect(&self.gpu.0.grids, at.into())
+                Grid::Prepared(record) => {
+                    let at = u64::from(record) * Grids::RECORD_BYTES;
+                    pass.dispatch_workgroups_indirect(&self.gpu.0.grids, at);
                 }
             }
         }
@@ -87,7 +91,7 @@ impl Batch<'_> {
     ) -> Result<([wgpu::BindGroup; 2], u32, Lease)> {
         let (resources, offset) = self.bind(interface, args)?;
         let (chunk, lease) = self.staged.chunk();
-        Ok(([chunk.counted_here.clone(), resources], offset, lease.clone()))
+        Ok(([chunk.alone.clone(), resources], offset, lease.clone()))
     }
 
     /// Stages the parameters in `args`, and returns the resources' bind group and that offset.

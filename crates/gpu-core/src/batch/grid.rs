@@ -12,9 +12,8 @@ use crate::kernel::Pipeline;
 use crate::slot::{Binder, Resource};
 use crate::{Arg, Buffer, Gpu, Result, Shader, Size, check_range};
 
+/// As many as `thread.wgsl` declares.
 const RECORDS: u32 = 16;
-/// The alignment of a dynamic uniform offset.
-const RECORD_BYTES: u32 = 256;
 
 /// The records that still match their counts, so that a run of dispatches prepares each once.
 #[derive(Default)]
@@ -28,14 +27,17 @@ struct Record {
     word: u32,
     max: u32,
     tile: u32,
-    offset: u32,
+    index: u32,
 }
 
 impl Grids {
+    pub(super) const RECORD_BYTES: u64 = 16;
+    pub(super) const BYTES: u64 = RECORDS as u64 * Self::RECORD_BYTES;
+
     pub(crate) fn create_buffer(device: &wgpu::Device) -> wgpu::Buffer {
         device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("grids"),
-            size: u64::from(RECORDS * RECORD_BYTES),
+            size: Self::BYTES,
             usage: BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT,
             mapped_at_creation: false,
         })
@@ -55,7 +57,7 @@ impl Grids {
 }
 
 impl Batch<'_> {
-    /// The offset of a record for this count. Without a `tile`, any record's grid will do.
+    /// The index of a record for this count. Without a `tile`, any record's grid will do.
     pub(super) fn prepare_grid(
         &mut self,
         counts: &Buffer<u32>,
@@ -70,25 +72,25 @@ impl Batch<'_> {
                 && tile.is_none_or(|tile| tile == record.tile)
         });
         if let Some(record) = known {
-            return Ok(record.offset);
+            return Ok(record.index);
         }
 
         let gpu = self.gpu.clone();
         let pipeline = gpu.0.grid_pipeline.get_or_init(|| grid_pipeline(&gpu)).as_ref();
-        let (tile, offset) = (tile.unwrap_or(u32::MAX), self.grids.next % RECORDS * RECORD_BYTES);
+        let (tile, index) = (tile.unwrap_or(u32::MAX), self.grids.next % RECORDS);
         let args: &[Arg<'_>] = &[
             ("counts", counts),
             ("grids", &GridBuffer),
             ("word", &word),
             ("max_count", &max),
             ("tile", &tile),
-            ("record", &(offset / 16)),
+            ("record", &index),
         ];
         self.dispatch(pipeline.map_err(Clone::clone)?, Size::from(1), args)?;
         self.grids.next = self.grids.next.wrapping_add(1);
-        self.grids.valid.retain(|record| record.offset != offset);
-        self.grids.valid.push(Record { source: counts.raw().clone(), word, max, tile, offset });
-        Ok(offset)
+        self.grids.valid.retain(|record| record.index != index);
+        self.grids.valid.push(Record { source: counts.raw().clone(), word, max, tile, index });
+        Ok(index)
     }
 }
 

@@ -6,26 +6,25 @@
 
 use wgpu::BufferUsages;
 
-use super::Batch;
+use super::{Batch, Grids};
 use crate::pool::Lease;
 use crate::{Gpu, Result, check_limit};
 
 /// The words ahead of a shader's own parameters; `dispatch.rs` fills them and `thread.wgsl` reads them.
-pub(crate) const HEADER_BYTES: usize = 32;
+pub(crate) const HEADER_BYTES: usize = 16;
 /// The size of the uniform binding, and so the most that one shader's parameters can take.
 pub(crate) const MAX_PARAMS_BYTES: usize = 4096;
 const CHUNK_BYTES: usize = 64 << 10;
 /// Suits both dynamic uniform offsets and texture copies on every device.
 const ALIGNMENT: usize = 256;
 
-/// A uniform buffer, bound as group 0: the parameters, then the record that holds the count.
+/// A uniform buffer, bound as group 0: the parameters, then the buffer of grids.
 #[derive(Clone, Debug)]
 pub(crate) struct Chunk {
     buffer: wgpu::Buffer,
-    /// With the count in the header of the parameters.
-    pub(crate) counted_here: wgpu::BindGroup,
-    /// With the count in the buffer of grids.
-    pub(crate) counted_on_gpu: wgpu::BindGroup,
+    /// With a stand-in for the buffer of grids, which the kernel that writes it cannot also read.
+    pub(crate) alone: wgpu::BindGroup,
+    pub(crate) with_grids: wgpu::BindGroup,
 }
 
 impl Chunk {
@@ -35,7 +34,7 @@ impl Chunk {
             visibility,
             ty: wgpu::BindingType::Buffer {
                 ty: wgpu::BufferBindingType::Uniform,
-                has_dynamic_offset: true,
+                has_dynamic_offset: binding == 0,
                 min_binding_size: wgpu::BufferSize::new(size),
             },
             count: None,
@@ -44,7 +43,7 @@ impl Chunk {
         let all = compute | wgpu::ShaderStages::VERTEX_FRAGMENT;
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some("parameters"),
-            entries: &[entry(0, all, MAX_PARAMS_BYTES as u64), entry(1, compute, 16)],
+            entries: &[entry(0, all, MAX_PARAMS_BYTES as u64), entry(1, compute, Grids::BYTES)],
         })
     }
 
@@ -59,17 +58,20 @@ impl Chunk {
                 size: wgpu::BufferSize::new(size),
             }),
         };
-        let group = |counts| {
+        let group = |grids| {
             gpu.create("parameters", |device| {
                 device.create_bind_group(&wgpu::BindGroupDescriptor {
                     label: Some("parameters"),
                     layout: &gpu.0.params_layout,
-                    entries: &[entry(0, &buffer, MAX_PARAMS_BYTES as u64), entry(1, counts, 16)],
+                    entries: &[
+                        entry(0, &buffer, MAX_PARAMS_BYTES as u64),
+                        entry(1, grids, Grids::BYTES),
+                    ],
                 })
             })
         };
-        let (counted_here, counted_on_gpu) = (group(&buffer)?, group(&gpu.0.grids)?);
-        Ok(Self { buffer, counted_here, counted_on_gpu })
+        let (alone, with_grids) = (group(&buffer)?, group(&gpu.0.grids)?);
+        Ok(Self { buffer, alone, with_grids })
     }
 }
 

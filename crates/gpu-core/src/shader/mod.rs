@@ -144,7 +144,7 @@ impl Shader {
         self.slot(name, Storage::new::<T>(Access::Atomic))
     }
 
-    /// Declares `params.name`. A `T` fills it. One shader's parameters take at most 4,064 bytes.
+    /// Declares `params.name`. A `T` fills it. One shader's parameters take at most 4,080 bytes.
     pub fn param<T: Element>(self, name: &str) -> Self {
         self.slot(name, Param::new::<T>())
     }

@@ -122,7 +122,7 @@ fn device_limits_are_named() {
     );
     assert_error(build(&empty().workgroup_size([0])), &["at least 1"]);
     assert_error(build(&empty().subgroups()), &["SUBGROUP"]);
-    assert_error(build(&empty().param::<[[f32; 4]; 255]>("big")), &["`big`", "4064"]);
+    assert_error(build(&empty().param::<[[f32; 4]; 256]>("big")), &["`big`", "4080"]);
     let nine = (0..9).fold(empty(), |shader, i| shader.read::<u32>(&format!("b{i}")));
     assert_error(build(&nine), &["9", "max_storage_buffers_per_shader_stage"]);
 }
