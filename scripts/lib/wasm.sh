@@ -19,16 +19,7 @@ prepare_wasm_toolchain() {
 
 # bind_wasm MODULE FOLDER: writes the JavaScript that loads a built module, and the module itself.
 bind_wasm() {
-    local tool=$target/tools/bin/wasm-bindgen version
-    # The tool must have exactly the version of the library that the module was built with.
-    version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' "$root/Cargo.lock")
-    if [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ]; then
-        tool="wasm-bindgen"
-    elif [ "$("$tool" --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
-        CARGO_PROFILE_DEV_DEBUG=false cargo install wasm-bindgen-cli --version "$version" \
-            --locked --debug --bin wasm-bindgen --root "$target/tools"
-    fi
-    "$tool" --target web --no-typescript --remove-name-section --out-dir "$2" "$1"
+    cargo run --quiet --manifest-path "$root/Cargo.toml" -p browser --features bind --bin bind -- "$1" "$2"
 }
 
 # assemble_demo MODULE: fills dist/ with the demo's page and its module.
