@@ -7,6 +7,7 @@ mod canvas;
 #[cfg(not(target_arch = "wasm32"))]
 mod commands;
 mod mesh;
+mod normals;
 mod orbit;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;

@@ -2,9 +2,11 @@
 
 mod attribute;
 mod cpu;
+mod creases;
 mod normals;
 mod rings;
 mod table;
+mod tangents;
 mod topology;
 mod weld;
 
@@ -12,8 +14,10 @@ pub use gpu_core::{self, Error, Result};
 
 pub use attribute::Attribute;
 pub use cpu::vertex_normals;
+pub use creases::Creases;
 pub use normals::{Normals, NormalsOptions, Weighting};
 pub use table::Table;
+pub use tangents::{Tangents, TangentsOptions};
 pub use topology::Topology;
 pub use weld::Weld;
 

@@ -2,6 +2,7 @@
 //! file costs one line of error and nothing else.
 
 mod info;
+mod normals;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -25,6 +26,8 @@ struct Cli {
 enum Command {
     /// Show the adapter, its features and limits, and the code paths chosen.
     Info,
+    /// Compute the normals of a mesh, and show it or write it with them.
+    Normals(normals::Args),
 }
 
 /// The flags that choose a device, which every command takes.
@@ -63,6 +66,7 @@ pub(crate) async fn main() -> ExitCode {
     let Cli { command, device } = Cli::parse();
     let result = match command {
         Some(Command::Info) | None => info::run(&device).await,
+        Some(Command::Normals(args)) => normals::run(args, &device).await,
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,0 +1,89 @@
+//! Vertex tangents on the GPU.
+
+use gpu_core::{Arg, Batch, Gpu, Kernel};
+
+use crate::attribute::Floats;
+use crate::table::{Follow, ring_shader};
+use crate::{Attribute, Result, Table};
+
+/// The settings of [`Tangents`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct TangentsOptions {
+    flip_v: bool,
+}
+
+impl TangentsOptions {
+    /// Points the bitangent towards falling v, as glTF's normal maps need, since its v runs down
+    /// the image. The default is towards rising v.
+    pub fn flip_v(mut self, flip_v: bool) -> Self {
+        self.flip_v = flip_v;
+        self
+    }
+}
+
+/// The kernels that recompute vertex tangents, so that normal maps follow a moving mesh. One serves
+/// any number of meshes.
+#[derive(Clone, Debug)]
+pub struct Tangents {
+    kernel: Kernel,
+    follow: Follow,
+}
+
+impl Tangents {
+    /// Compiles the kernels.
+    pub fn new(gpu: &Gpu, options: &TangentsOptions) -> Result<Self> {
+        let shader = ring_shader("tangents", include_str!("tangents.wgsl"))
+            .constant("V_SIGN", if options.flip_v { -1.0_f32 } else { 1.0 })
+            .slot("positions", Floats::READ)
+            .slot("uvs", Floats::READ)
+            .slot("normals", Floats::READ)
+            .slot("tangents", Floats::WRITE)
+            .param::<[u32; 3]>("interleaved");
+        Ok(Self { kernel: Kernel::new(gpu, &shader)?, follow: Follow::new(gpu, 4)? })
+    }
+
+    /// Records writing the tangent of every vertex, four floats each. Record the normals first.
+    ///
+    /// `xyz` is a unit vector towards rising u, at right angles to the normal. `w` is 1 or -1, and
+    /// the bitangent is `cross(normal, xyz) * w`. Where `uvs`, two floats each, give no direction,
+    /// `xyz` is some other unit vector at right angles to the normal.
+    ///
+    /// **`table` must not weld across UV seams.** Leave it unwelded, or weld it with
+    /// [`Weld::split_by`](crate::Weld::split_by). The normals may come from another table.
+    pub fn compute(
+        &self,
+        batch: &mut Batch<'_>,
+        table: &Table,
+        positions: Attribute<'_>,
+        normals: Attribute<'_>,
+        uvs: Attribute<'_>,
+        tangents: Attribute<'_>,
+    ) -> Result<()> {
+        let vertices = table.vertex_count();
+        let mut positions = positions.bind(batch.gpu(), "positions", 3, vertices)?;
+        let mut normals = normals.bind(batch.gpu(), "normals", 3, vertices)?;
+        let mut uvs = uvs.bind(batch.gpu(), "texture coordinates", 2, vertices)?;
+        let tangents = tangents.bind(batch.gpu(), "tangents", 4, vertices)?;
+        if vertices == 0 {
+            return Ok(());
+        }
+        let mut interleaved = [0_u32; 3];
+        for (flag, input) in interleaved.iter_mut().zip([&mut positions, &mut normals, &mut uvs]) {
+            *flag = input.beside(&tangents, table.headers.raw())?.into();
+        }
+        let args: [Arg<'_>; 7] = [
+            ("headers", &table.headers),
+            ("rings", &table.rings),
+            ("positions", &positions),
+            ("uvs", &uvs),
+            ("normals", &normals),
+            ("tangents", &tangents),
+            ("interleaved", &interleaved),
+        ];
+        batch.stage("tangents", |batch| {
+            self.kernel.dispatch(batch, vertices, &args)?;
+            self.follow.record(batch, table, &tangents)
+        })
+    }
+}
