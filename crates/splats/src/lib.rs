@@ -9,5 +9,7 @@ pub use camera::Camera;
 
 mod scene;
 
+#[cfg(feature = "cameras")]
+pub use files::Cameras;
 pub use files::{FileError, FileErrorKind, Format, SceneReader, Warning};
 pub use scene::{Antialiasing, Axes, Bounds, Scene, Splat};

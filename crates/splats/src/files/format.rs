@@ -47,6 +47,7 @@ impl Format {
                 Err(FileError::unsupported(".ksplat is not read; convert it to PLY, SPZ or SOG"))
             }
             Signature::Json if extension == "gltf" => Ok(Self::Gltf),
+            Signature::Json if Path::new(name).ends_with("meta.json") => Ok(Self::Sog),
             Signature::Json => Self::of_json(&text::to_utf8(&input.peek(limit.0)?)),
             Signature::None => Err(FileError::foreign(
                 "this is not a splat file: it is not PLY, SPZ, SOG or glTF, and is not named .splat",

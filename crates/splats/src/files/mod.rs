@@ -4,9 +4,13 @@
     allow(unused, reason = "each format uses only some of what they share")
 )]
 
+#[cfg(feature = "cameras")]
+mod cameras;
 mod decode;
 mod error;
 mod format;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod job;
 #[cfg(feature = "ply")]
 mod ply;
@@ -19,6 +23,8 @@ mod splat;
 mod spz;
 mod text;
 
+#[cfg(feature = "cameras")]
+pub use cameras::Cameras;
 pub use error::{FileError, FileErrorKind, Warning};
 pub use format::Format;
 pub use reader::SceneReader;

@@ -138,8 +138,10 @@ impl<'a> SceneReader<'a> {
     }
 }
 
-fn decode_as(format: Format, input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
+pub(super) fn decode_as(format: Format, input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
     match format {
+        #[cfg(feature = "gltf")]
+        Format::Gltf => super::gltf::read(input, job),
         #[cfg(feature = "ply")]
         Format::Ply => super::ply::read(input, job),
         #[cfg(feature = "sog")]

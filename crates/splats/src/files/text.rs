@@ -23,12 +23,16 @@ pub(super) fn to_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     chars.collect::<String>().into_bytes().into()
 }
 
-/// Quotes a piece of a file for a message, cut short if it is long.
-pub(super) fn quote(text: &str) -> String {
+/// A piece of a file for a message, cut short if it is long.
+pub(super) fn shorten(text: &str) -> String {
     match text.char_indices().nth(40) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
     }
+}
+
+pub(super) fn quote(text: &str) -> String {
+    format!("{:?}", shorten(text))
 }
 
 #[cfg(any(feature = "cameras", feature = "gltf", feature = "sog"))]

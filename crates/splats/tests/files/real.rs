@@ -1,9 +1,10 @@
 //! Public files, against splat-transform's decoding of them.
 
-use splats::Scene;
+use splats::glam::{Affine3A, Quat, vec3};
+use splats::{Axes, Scene};
 use test_support::{data, data_test};
 
-use crate::compare::{assert_within, read_float_ply};
+use crate::compare::{assert_same, assert_within, read_float_ply};
 
 fn open(name: &str) -> Scene {
     Scene::open(data(&format!("splats/{name}"))).unwrap()
@@ -23,7 +24,7 @@ fn assert_decodes(name: &str, count: usize, decoded: &str) {
 #[data_test]
 fn plain_ply_agrees() {
     for name in ["real/train-1000.ply", "fixtures/train-3.ply", "derived/monkey_0001.decoded.ply"] {
-        crate::compare::assert_same(&open(name), &reference(name));
+        assert_same(&open(name), &reference(name));
     }
 }
 
@@ -47,4 +48,37 @@ fn sog_agrees() {
     assert_decodes("real/monkey_0001.sog", 31_658, "monkey_0001");
     assert_decodes("derived/train-1000.v2.sog", 1000, "train-1000.v2.sog");
     assert_decodes("derived/train-1000.v3.sog", 1000, "train-1000.v3.sog");
+}
+
+/// Turns a scene into the axes of a PLY, by the axes that its format gave it.
+fn as_ply(mut scene: Scene) -> Scene {
+    scene.transform(Affine3A::from_mat3(Axes::RDF.to_y_up() * scene.axes().to_y_up()));
+    scene
+}
+
+#[data_test]
+fn gltf_agrees_with_the_ply_that_it_was_made_from() {
+    assert_same(&as_ply(open("derived/train-1000.glb")), &reference("real/train-1000.ply"));
+}
+
+#[data_test]
+fn another_writers_spz_and_dot_splat_are_within_a_step_of_their_ply() {
+    let ply = reference("fixtures/train-3.ply");
+    let mut spz = as_ply(open("fixtures/train-3.spz"));
+    // This writer also turned each splat about its own x axis, which leaves its shape as it is.
+    spz.splats_mut().iter_mut().for_each(|s| s.rotation *= Quat::from_xyzw(1.0, 0.0, 0.0, 0.0));
+    assert_within(&spz, &ply, [3e-4, 0.04, 0.02, 0.005, 0.003, 0.07]);
+    let base = Scene::new(ply.splats().to_vec());
+    assert_within(&open("fixtures/train-3.splat"), &base, [1e-5, 1e-5, 0.02, 0.004, 0.004, 0.0]);
+}
+
+#[data_test]
+fn the_smallest_files_agree_with_each_other() {
+    let [raw, v2, v3, v4] =
+        ["raw", "v2", "v3", "v4"].map(|n| open(&format!("fixtures/minimal-{n}.spz")));
+    assert_eq!((raw.len(), v3.len()), (4, 4));
+    assert_eq!((&raw, &v3), (&v2, &v4));
+    assert_within(&raw, &open("fixtures/minimal.splat"), [0.0, 0.04, 0.01, 0.15, 0.0, 0.0]);
+    let cube = open("fixtures/unitCube-ascii.ply");
+    assert_eq!((cube.len(), cube.splats()[3].center), (20, vec3(10.0, -10.0, 0.0)));
 }

@@ -1,0 +1,171 @@
+//! The splats of one glTF primitive.
+
+use std::io::Cursor;
+
+use glam::{Vec3, Vec4Swizzles};
+
+use super::buffers::{Buffers, Values};
+use super::document::{Primitive, item};
+use crate::files::decode::{color_from_dc, unit_quat};
+use crate::files::job::Job;
+use crate::files::reader::decode_as;
+use crate::files::text::quote;
+use crate::files::{FileError, Result};
+use crate::{Format, Scene, Splat};
+
+/// A primitive that has been checked, and not yet decoded.
+pub(super) struct Source<'a> {
+    count: usize,
+    sh_degree: u32,
+    linear: bool,
+    data: Data<'a>,
+}
+
+enum Data<'a> {
+    Attributes(Box<Attributes<'a>>),
+    /// Drafts of the extension hold a whole SPZ file.
+    Spz(&'a [u8]),
+}
+
+struct Attributes<'a> {
+    center: Values<'a>,
+    rotation: Values<'a>,
+    scale: Values<'a>,
+    /// Band 0, or in drafts the base colour and opacity.
+    color: Values<'a>,
+    color_is_dc: bool,
+    opacity: Option<Values<'a>>,
+    sh: Vec<Values<'a>>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(primitive: &Primitive, buffers: &'a Buffers) -> Result<Self> {
+        let splatting = primitive.splatting();
+        if let Some(kernel) = splatting.and_then(|s| s.kernel.as_ref()).filter(|&k| k != "ellipse")
+        {
+            return Err(FileError::unsupported(format_args!("its kernel is {}", quote(kernel))));
+        }
+        if primitive.indices.is_some() {
+            return Err(FileError::unsupported("its splats have indices"));
+        }
+        let required = |name: &str| {
+            find(primitive, name)
+                .ok_or_else(|| FileError::invalid(format_args!("its splats have no {name}")))
+        };
+        let count = item(&buffers.document.accessors, "accessor", required("POSITION")?)?.count;
+        let has_band = |degree: &u32| find(primitive, &sh_name(*degree, 0)).is_some();
+        let sh_degree = (1..=Scene::MAX_SH_DEGREE).take_while(has_band).last().unwrap_or(0);
+        let source = |data| Ok(Self { count, sh_degree, linear: primitive.is_linear(), data });
+        if let Some(spz) = splatting.and_then(|splatting| splatting.extensions.spz.as_ref()) {
+            return source(Data::Spz(buffers.view(spz.buffer_view)?));
+        }
+
+        let values = |name: &str, width| {
+            let values = buffers.accessor(required(name)?, width).map_err(|e| e.within(name))?;
+            if values.count != count {
+                let message = format!("{name} has {} elements, and POSITION {count}", values.count);
+                return Err(FileError::invalid(message));
+            }
+            Ok(values)
+        };
+        let color_is_dc = has_band(&0) || find(primitive, "COLOR_0").is_none();
+        let has_opacity = color_is_dc || find(primitive, "OPACITY").is_some();
+        let sh_names = (1..=sh_degree).flat_map(|l| (0..=2 * l).map(move |n| sh_name(l, n)));
+        source(Data::Attributes(Box::new(Attributes {
+            center: values("POSITION", 3)?,
+            rotation: values("ROTATION", 4)?,
+            scale: values("SCALE", 3)?,
+            color: values(&if color_is_dc { sh_name(0, 0) } else { "COLOR_0".to_owned() }, 3)?,
+            color_is_dc,
+            opacity: has_opacity.then(|| values("OPACITY", 1)).transpose()?,
+            sh: sh_names.map(|name| values(&name, 3)).collect::<Result<_>>()?,
+        })))
+    }
+
+    pub(super) fn count(&self) -> u64 {
+        self.count as u64
+    }
+
+    pub(super) fn sh_degree(&self) -> u32 {
+        self.sh_degree
+    }
+
+    pub(super) fn decode(&self, job: &mut Job) -> Result<Scene> {
+        let mut scene = match &self.data {
+            Data::Attributes(attributes) => {
+                attributes.check_scales()?;
+                let shape = (self.count, self.sh_degree);
+                job.build(0.0..1.0, shape, |index, sh| attributes.decode(index, sh))?
+            }
+            Data::Spz(bytes) => {
+                self.decode_spz(bytes, job).map_err(|e| e.within("its SPZ data"))?
+            }
+        };
+        if self.linear {
+            scene.edit_in_parallel(0..scene.len(), |_, splat, sh| {
+                encode_srgb(splat, sh);
+                true
+            });
+        }
+        Ok(scene)
+    }
+
+    fn decode_spz(&self, bytes: &[u8], job: &mut Job) -> Result<Scene> {
+        let scene = decode_as(Format::Spz, &mut Cursor::new(bytes), job)?;
+        // The size limit was checked against the accessor's count.
+        if scene.len() > self.count || (scene.len() < self.count && scene.warnings().is_empty()) {
+            let message = format!("it has {} splats, and POSITION {}", scene.len(), self.count);
+            return Err(FileError::invalid(message));
+        }
+        Ok(scene)
+    }
+}
+
+impl Attributes<'_> {
+    /// Logarithms, which some drafts stored, would come out as a fog of huge splats.
+    fn check_scales(&self) -> Result<()> {
+        let sample = self.scale.count.min(256);
+        if 2 * (0..sample).filter(|&i| self.scale.get(i).min_element() < 0.0).count() > sample {
+            return Err(FileError::unsupported(
+                "SCALE is negative: it must be linear, not a logarithm",
+            ));
+        }
+        Ok(())
+    }
+
+    fn decode(&self, index: usize, sh: &mut [Vec3]) -> Splat {
+        for (coefficient, values) in sh.iter_mut().zip(&self.sh) {
+            *coefficient = values.get(index).xyz();
+        }
+        let color = self.color.get(index);
+        Splat {
+            center: self.center.get(index).xyz(),
+            scale: self.scale.get(index).xyz().abs(),
+            rotation: unit_quat(self.rotation.get(index).into()),
+            color: if self.color_is_dc { color_from_dc(color.xyz()) } else { color.xyz() },
+            opacity: self.opacity.as_ref().map_or(color.w, |values| values.get(index).x),
+        }
+    }
+}
+
+/// An attribute under its name in the extension, in its drafts, or in core glTF.
+fn find(primitive: &Primitive, name: &str) -> Option<usize> {
+    let with_prefix = |prefix| primitive.attributes.get(&format!("{prefix}{name}")).copied();
+    ["KHR_gaussian_splatting:", "_", ""].into_iter().find_map(with_prefix)
+}
+
+fn sh_name(degree: u32, coefficient: u32) -> String {
+    format!("SH_DEGREE_{degree}_COEF_{coefficient}")
+}
+
+/// Encodes the base colour, and scales the higher bands by the curve's slope around it.
+fn encode_srgb(splat: &mut Splat, sh: &mut [Vec3]) {
+    const STEP: f32 = 0.05;
+    let encode = |color: Vec3| {
+        color.map(|c| if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 })
+    };
+    let base = splat.color.max(Vec3::ZERO);
+    let slope = (encode(base + STEP) - encode(base)) / STEP;
+    sh.iter_mut().for_each(|coefficient| *coefficient *= slope);
+    splat.color = encode(base);
+}
