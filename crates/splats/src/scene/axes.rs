@@ -34,6 +34,11 @@ impl Axes {
         let [x, y, z] = self.0.map(direction);
         Mat3::from_cols(x, y, z)
     }
+
+    /// The matrix from these axes to `other`.
+    pub fn to(self, other: Self) -> Mat3 {
+        other.to_y_up().transpose() * self.to_y_up()
+    }
 }
 
 fn direction(letter: u8) -> Vec3 {

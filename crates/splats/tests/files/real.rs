@@ -52,7 +52,7 @@ fn sog_agrees() {
 
 /// Turns a scene into the axes of a PLY, by the axes that its format gave it.
 fn as_ply(mut scene: Scene) -> Scene {
-    scene.transform(Affine3A::from_mat3(Axes::RDF.to_y_up() * scene.axes().to_y_up()));
+    scene.transform(Affine3A::from_mat3(scene.axes().to(Axes::RDF)));
     scene
 }
 

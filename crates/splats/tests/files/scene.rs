@@ -16,6 +16,7 @@ fn coefficients_must_match_the_splats() {
 #[test]
 fn axes_parse_and_stand_upright() {
     assert_eq!(Axes::RDF.to_y_up(), Mat3::from_diagonal(vec3(1.0, -1.0, -1.0)));
+    assert_eq!(Axes::RDF.to(Axes::RFU) * vec3(1.0, 2.0, 3.0), vec3(1.0, 3.0, -2.0));
     assert_eq!("luf".parse::<Axes>().unwrap().to_string(), "LUF");
     assert_eq!("RUF".parse::<Axes>().unwrap().to_y_up().determinant(), -1.0);
     for text in ["RLU", "RU", "XYZ", "RUBB"] {
