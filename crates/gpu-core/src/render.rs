@@ -193,7 +193,8 @@ impl RenderPipeline {
     pub fn bind(&self, batch: &mut Batch<'_>, args: &[Arg<'_>]) -> Result<BoundPipeline> {
         batch.gpu().check_same(format_args!("pipeline `{}`", self.label()), &self.gpu)?;
         let (groups, offset, lease) = batch.bind_for_draw(&self.interface, args)?;
-        Ok(BoundPipeline { raw: self.raw.clone(), groups, offset, lease })
+        let views = batch.bound_views().cloned().collect();
+        Ok(BoundPipeline { raw: self.raw.clone(), groups, offset, lease, views })
     }
 
     /// Its shader's label.
@@ -217,9 +218,15 @@ pub struct BoundPipeline {
     groups: [wgpu::BindGroup; 2],
     offset: u32,
     lease: Lease,
+    views: Vec<wgpu::TextureView>,
 }
 
 impl BoundPipeline {
+    /// Whether one of its slots holds a view of `texture`, which a pass then cannot draw into.
+    pub fn uses(&self, texture: &wgpu::Texture) -> bool {
+        self.views.iter().any(|view| view.texture() == texture)
+    }
+
     /// Sets the pipeline and bind groups 0 and 1 of `pass`. Draw with wgpu's own calls afterwards.
     pub fn set(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(&self.raw);

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::{Batch, Grids, HEADER_BYTES};
+use crate::bind_groups::Binding;
 use crate::interface::Interface;
 use crate::kernel::Pipeline;
 use crate::pool::Lease;
@@ -92,6 +93,14 @@ impl Batch<'_> {
         let (resources, offset) = self.bind(interface, args)?;
         let (chunk, lease) = self.staged.chunk();
         Ok(([chunk.alone.clone(), resources], offset, lease.clone()))
+    }
+
+    /// The texture views among the arguments that were bound last.
+    pub(crate) fn bound_views(&self) -> impl Iterator<Item = &wgpu::TextureView> {
+        self.bindings.iter().filter_map(|binding| match binding {
+            Binding::View(view) => Some(view),
+            _ => None,
+        })
     }
 
     /// Stages the parameters in `args`, and returns the resources' bind group and that offset.
