@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use gpu_core::{Gpu, GpuOptions};
+use gpu_core::{Gpu, GpuOptions, wgpu};
 
 pub use data_test::data_test;
 pub use pollster::{FutureExt, block_on};
@@ -33,11 +33,32 @@ pub fn gpus() -> [Gpu; 2] {
 
 /// A device of the caller's own, for a test that counts its objects or destroys it.
 pub fn fresh_gpu(baseline: bool) -> Gpu {
+    open(baseline, || block_on(Gpu::request(&GpuOptions::default().baseline(baseline))))
+}
+
+/// A device with no features and `limits` at or below the defaults, so that small tests reach them.
+pub fn gpu_with_limits(required_limits: wgpu::Limits) -> Gpu {
+    let info = baseline_gpu().info().clone();
+    open(true, || {
+        let backends = info.backend.into();
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
+        });
+        let mut adapters = block_on(instance.enumerate_adapters(backends)).into_iter();
+        let adapter = adapters.find(|adapter| adapter.get_info().name == info.name);
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let request = adapter.expect("the shared devices' adapter").request_device(&descriptor);
+        let (device, queue) = block_on(request).expect("a device with lower limits");
+        Gpu::from_wgpu(device, queue)
+    })
+}
+
+fn open(baseline: bool, request: impl FnOnce() -> gpu_core::Result<Gpu>) -> Gpu {
     // Drivers are not all safe to open from several threads at once.
     static OPENING: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _alone = OPENING.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    let gpu = block_on(Gpu::request(&GpuOptions::default().baseline(baseline)))
-        .unwrap_or_else(|error| panic!("{error}"));
+    let gpu = request().unwrap_or_else(|error| panic!("{error}"));
     gpu.inspect_shaders(move |label, wgsl| {
         translate::to_msl_and_hlsl(label, wgsl);
         if baseline {
