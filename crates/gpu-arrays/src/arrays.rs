@@ -114,8 +114,8 @@ impl<K: Kind> Arrays<K> {
         self.table.storage
     }
 
-    /// The texture of a column. Texels fill it row by row, then layer by layer. Resizing and
-    /// swapping replace it.
+    /// The texture of a column, which resizing and swapping replace. Where an element lies in it
+    /// is a matter of tuning and may change between versions; a [`Reader`](crate::Reader) knows.
     pub fn raw(&self, column: &str) -> Result<&wgpu::Texture> {
         self.table.check_use(self.gpu())?;
         Ok(&self.table.column(column)?.raw)

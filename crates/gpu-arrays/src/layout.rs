@@ -1,28 +1,34 @@
 //! Where a texel lies in its texture, and the rectangles that a run of texels covers.
 //!
-//! Texels fill rows of one width, the same in all arrays, and rows fill layers. Rectangles count
-//! their rows straight through the layers until they are cut to fit one. `layout.wgsl` is the
-//! shaders' side of this.
+//! Texels fill short rows, rows fill upright strips, and strips stand side by side in layers.
+//! Rectangles count their rows straight through the strips, and are cut to fit one. `layout.wgsl`
+//! is the shaders' side of this.
 
 use std::ops::Range;
 
 use gpu_core::wgpu::{Extent3d, Limits, Origin3d};
 
-/// Texels in a row.
-pub(crate) const WIDTH: u32 = 256;
+/// Texels in a row. GPUs keep textures in small 2D blocks, which 32 neighbouring threads move whole
+/// only if they span two rows or more. On NVIDIA's Hopper, rows of 8 and 16 keep up with a buffer
+/// and every longer row is slower; 16 needs less padding in uploads and reads.
+pub(crate) const WIDTH: u32 = 16;
 
-/// Arrays too tall for one layer are cut into about this many, so that little of the last is spare.
-const LAYERS: u32 = 64;
+/// Strips in a layer. A texture one strip wide would be padded out to the GPU's tile width, and
+/// would reach the limit on layers early.
+pub(crate) const STRIPS: u32 = 8;
 
-/// The most rows in one copy, which keeps its staging buffer far below any device's buffer limit.
-const COPY_ROWS: u32 = (1 << 20) / WIDTH;
+/// Strips start at this height. Each costs a command in a copy, so they should not be short.
+const MIN_HEIGHT: u32 = 512;
+
+/// Strips get taller only once there are this many layers, so that little of the last is spare.
+const LAYERS: u32 = 32;
 
 /// The shape of the textures that hold some number of texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub(crate) size: Extent3d,
-    /// A row's layer is `row >> layer_shift`.
-    pub(crate) layer_shift: u32,
+    /// A row's strip is `row >> strip_shift`.
+    pub(crate) strip_shift: u32,
 }
 
 /// Some columns of consecutive rows.
@@ -37,33 +43,32 @@ pub(crate) struct Rect {
 impl Layout {
     /// The most texels that a texture can hold.
     pub(crate) fn max_texels(limits: &Limits) -> u64 {
-        let rows = u64::from(tallest_layer(limits)) * u64::from(limits.max_texture_array_layers);
-        rows * u64::from(WIDTH)
+        let layer = u64::from(WIDTH * STRIPS) * u64::from(tallest_strip(limits));
+        layer * u64::from(limits.max_texture_array_layers)
     }
 
     /// `texels` is at most [`max_texels`](Self::max_texels).
     pub(crate) fn new(texels: u32, limits: &Limits) -> Self {
         let texels = texels.max(1);
-        let (rows, tallest) = (texels.div_ceil(WIDTH), tallest_layer(limits));
-        let height = if rows <= tallest {
-            rows
-        } else {
-            let layers = LAYERS.min(limits.max_texture_array_layers);
-            rows.div_ceil(layers).next_power_of_two().min(tallest)
+        let rows = texels.div_ceil(WIDTH);
+        let most_strips = STRIPS * limits.max_texture_array_layers.clamp(1, LAYERS);
+        let height = rows.div_ceil(most_strips).next_power_of_two();
+        let height = height.max(MIN_HEIGHT).min(tallest_strip(limits));
+        let strips = rows.div_ceil(height);
+        let size = Extent3d {
+            width: texels.min(WIDTH) * strips.min(STRIPS),
+            height: rows.min(height),
+            depth_or_array_layers: strips.div_ceil(STRIPS),
         };
-        let depth_or_array_layers = rows.div_ceil(height);
-        Self {
-            size: Extent3d { width: texels.min(WIDTH), height, depth_or_array_layers },
-            layer_shift: height.next_power_of_two().ilog2(),
-        }
+        Self { size, strip_shift: height.ilog2() }
     }
 
     pub(crate) fn origin(&self, rect: Rect) -> Origin3d {
-        let y = rect.row & ((1 << self.layer_shift) - 1);
-        Origin3d { x: rect.x, y, z: rect.row >> self.layer_shift }
+        let (strip, y) = (rect.row >> self.strip_shift, rect.row % (1 << self.strip_shift));
+        Origin3d { x: strip % STRIPS * WIDTH + rect.x, y, z: strip / STRIPS }
     }
 
-    /// The rectangles that `texels` cover, in order, each within one layer.
+    /// The rectangles that `texels` cover, in order, each within one strip.
     pub(crate) fn rects(self, texels: Range<u32>) -> impl Iterator<Item = Rect> {
         let mut at = texels.start;
         std::iter::from_fn(move || {
@@ -99,8 +104,8 @@ impl Layout {
 
     /// How many of `wanted` rows from `row` on fit one rectangle.
     fn rows_at(&self, row: u32, wanted: u32) -> u32 {
-        let height = 1 << self.layer_shift;
-        wanted.min(height - row % height).min(COPY_ROWS)
+        let height = 1 << self.strip_shift;
+        wanted.min(height - row % height)
     }
 }
 
@@ -114,6 +119,6 @@ impl Rect {
     }
 }
 
-fn tallest_layer(limits: &Limits) -> u32 {
+fn tallest_strip(limits: &Limits) -> u32 {
     1 << limits.max_texture_dimension_2d.max(1).ilog2()
 }

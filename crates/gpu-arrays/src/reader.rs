@@ -33,7 +33,7 @@ impl Slot for Reader {
     fn declare(&self, declaration: &mut Declaration<'_>) -> Result<()> {
         self.0.check()?;
         declaration.param::<u32>("SLOT_count")?;
-        declaration.param::<u32>("SLOT_layer_shift_")?;
+        declaration.param::<u32>("SLOT_strip_shift_")?;
         declaration.wgsl(&wgsl::layout());
         for channel in self.0.channels() {
             let (name, format) = (channel.name(), channel.format());
@@ -70,7 +70,7 @@ fn load_functions(channel: &Channel) -> String {
     let texel = wgsl::keep_first(channel, &format!("SLOT_fetch_{name}_(texel)"), "live");
     format!(
         "fn SLOT_fetch_{name}_(texel: u32) -> {texel_type} {{
-    let place = arrays_place_(texel, params.SLOT_layer_shift_);
+    let place = arrays_place_(texel, params.SLOT_strip_shift_);
     return textureLoad(SLOT_{name}_, place.xy, place.z, 0).{components};
 }}
 fn SLOT_load_{name}(index: u32) -> {element_type} {{

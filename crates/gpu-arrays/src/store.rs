@@ -35,7 +35,7 @@ impl Slot for Store {
     fn declare(&self, declaration: &mut Declaration<'_>) -> Result<()> {
         self.0.check()?;
         declaration.param::<u32>("SLOT_capacity")?;
-        declaration.param::<u32>("SLOT_layer_shift_")?;
+        declaration.param::<u32>("SLOT_strip_shift_")?;
         declaration.wgsl(&wgsl::layout());
         for channel in self.0.channels() {
             let (name, format) = (channel.name(), channel.texel_format());
@@ -74,7 +74,7 @@ fn store_functions(channel: &Channel) -> String {
         "fn SLOT_store_texel_{name}(texel: u32, value: {ty}) {{
     let live = {live};
     if live > 0u {{
-        let place = arrays_place_(texel, params.SLOT_layer_shift_);
+        let place = arrays_place_(texel, params.SLOT_strip_shift_);
         let kept = {kept};
         textureStore(SLOT_{name}_, place.xy, place.z, vec4<{scalar}>({widened}));
     }}

@@ -1,11 +1,12 @@
 //! Pieces of the WGSL that readers, stores and writers generate for a channel.
 
 use crate::Channel;
-use crate::layout::WIDTH;
+use crate::layout::{STRIPS, WIDTH};
 
-/// Declares `ARRAYS_ROW_SHIFT_` and `arrays_place_`.
+/// Declares `arrays_place_`.
 pub(crate) fn layout() -> String {
-    format!("const ARRAYS_ROW_SHIFT_ = {}u;\n{}", WIDTH.ilog2(), include_str!("layout.wgsl"))
+    let (row, layer, functions) = (WIDTH.ilog2(), STRIPS.ilog2(), include_str!("layout.wgsl"));
+    format!("const ARRAYS_ROW_SHIFT_ = {row}u;\nconst ARRAYS_LAYER_SHIFT_ = {layer}u;\n{functions}")
 }
 
 pub(crate) fn element_type(channel: &Channel) -> String {

@@ -10,7 +10,7 @@ use gpu_core::slot::Binder;
 use gpu_core::{Contents, Error, Gpu, History, Result, check_limit};
 
 use crate::Bundle;
-use crate::layout::{Layout, WIDTH};
+use crate::layout::{Layout, STRIPS, WIDTH};
 
 use splice::Splicer;
 pub(crate) use texture::ChannelTexture;
@@ -40,11 +40,16 @@ impl Table {
         Bundle::check_all(format_args!("arrays `{label}`"), bundles)?;
         let limits = gpu.limits();
         let what = format_args!("the texture width of arrays `{label}`");
-        check_limit(what, WIDTH, "max_texture_dimension_2d", limits.max_texture_dimension_2d)?;
+        check_limit(
+            what,
+            WIDTH * STRIPS,
+            "max_texture_dimension_2d",
+            limits.max_texture_dimension_2d,
+        )?;
         check_limit(
             format_args!("the capacity of arrays `{label}`"),
             capacity,
-            "max_texture_array_layers of max_texture_dimension_2d rows",
+            "set by max_texture_array_layers and max_texture_dimension_2d",
             Self::max_capacity(gpu, bundles),
         )?;
         let textures_of = |bundle: &Bundle| {
@@ -149,7 +154,7 @@ impl Table {
             binder.view(&texture?.view);
         }
         binder.param(&end)?;
-        binder.param(&self.bundle(name)?[0].layout.layer_shift)
+        binder.param(&self.bundle(name)?[0].layout.strip_shift)
     }
 
     pub(crate) fn set_capacity(&mut self, capacity: u32, contents: Contents<'_, '_>) -> Result<()> {

@@ -11,7 +11,7 @@ use gpu_core::{Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, wgpu};
 use super::ChannelTexture;
 use crate::layout::{Rect, WIDTH};
 
-/// The most elements in one round, which bounds the scratch memory at 8 bytes each, twice.
+/// The most elements in one round, which keeps the scratch buffers to a few megabytes.
 const ROUND: usize = 1 << 18;
 
 /// Holds nothing until a range first cuts a texel.
@@ -151,13 +151,15 @@ impl<'a> Rows<'a> {
         scratch: &'b Buffer<u32>,
     ) -> impl Iterator<Item = (Rect, wgpu::TexelCopyBufferInfo<'b>)> {
         let (layout, Range { start, end }) = (self.texture.layout, self.rows.clone());
-        layout.rects(start * WIDTH..(end - 1) * WIDTH + layout.size.width).map(move |rect| {
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: ((rect.row - start) * self.stride).into(),
-                bytes_per_row: Some(self.stride),
-                rows_per_image: None,
-            };
-            (rect, wgpu::TexelCopyBufferInfo { buffer: scratch.raw(), layout })
-        })
+        layout.rects(start * WIDTH..(end - 1) * WIDTH + layout.size.width.min(WIDTH)).map(
+            move |rect| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    offset: ((rect.row - start) * self.stride).into(),
+                    bytes_per_row: Some(self.stride),
+                    rows_per_image: None,
+                };
+                (rect, wgpu::TexelCopyBufferInfo { buffer: scratch.raw(), layout })
+            },
+        )
     }
 }

@@ -5,7 +5,7 @@ use gpu_core::{RenderPipeline, RenderState, RenderTarget};
 
 use super::{Outputs, WriteRange, sealed};
 use crate::Bundle;
-use crate::layout::WIDTH;
+use crate::layout::{STRIPS, WIDTH};
 use crate::table::Table;
 
 /// A [`Writer`](super::Writer) of any arrays. A range is one render pass for each layer that it
@@ -29,9 +29,10 @@ impl FragmentWriter {
         let entry = include_str!("fragment.wgsl").to_owned();
         let shader = outputs
             .shader(entry, shader, |index| format!("@location({index}) "))
-            .constant("ROW_TEXELS_", WIDTH)
+            .constant("WIDTH_", WIDTH)
+            .constant("STRIPS_", STRIPS)
             .constant("PACKING_", outputs.packing().elements())
-            .param::<u32>("layer_shift_");
+            .param::<u32>("strip_shift_");
         Ok(Self { pipeline: RenderPipeline::new(gpu, &shader, &state)?, outputs })
     }
 
@@ -83,8 +84,12 @@ impl sealed::Record for FragmentWriter {
         let (layout, packing) = (textures[0].layout, self.outputs.packing());
         let range = [at, count, first];
         let mut args = args.to_vec();
-        args.extend([("range_", &range as _), ("layer_shift_", &layout.layer_shift as _)]);
+        args.extend([("range_", &range as _), ("strip_shift_", &layout.strip_shift as _)]);
         let pipeline = self.pipeline.bind(batch, &args)?;
+        if textures.iter().any(|texture| pipeline.uses(&texture.raw)) {
+            let problem = format_args!("it reads {table}, which it writes; read others and swap");
+            return Err(Error::invalid(&self.outputs, problem));
+        }
 
         let texels = at / packing.elements()..packing.texels(at + count);
         let rects: Vec<_> = layout.rects(texels).map(|rect| (layout.origin(rect), rect)).collect();

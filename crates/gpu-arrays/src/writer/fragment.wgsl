@@ -13,7 +13,8 @@ fn vertex_(@builtin(vertex_index) vertex: u32, @builtin(instance_index) layer: u
 
 @fragment
 fn fragment_(in: Corner_) -> Texels {
-    let row = (in.layer << params.layer_shift_) + u32(in.position.y);
-    let texel = row * ROW_TEXELS_ + u32(in.position.x);
+    let pixel = vec2u(in.position.xy);
+    let strip = in.layer * STRIPS_ + pixel.x / WIDTH_;
+    let texel = ((strip << params.strip_shift_) + pixel.y) * WIDTH_ + pixel.x % WIDTH_;
     return range_texels_(texel - params.range_.x / PACKING_);
 }
