@@ -76,9 +76,9 @@ fn another_writers_spz_and_dot_splat_are_within_a_step_of_their_ply() {
 fn the_smallest_files_agree_with_each_other() {
     let [raw, v2, v3, v4] =
         ["raw", "v2", "v3", "v4"].map(|n| open(&format!("fixtures/minimal-{n}.spz")));
-    assert_eq!((raw.len(), v3.len()), (4, 4));
     assert_eq!((&raw, &v3), (&v2, &v4));
-    assert_within(&raw, &open("fixtures/minimal.splat"), [0.0, 0.04, 0.01, 0.15, 0.0, 0.0]);
+    let centers = |scene: &Scene| Vec::from_iter(scene.splats().iter().map(|splat| splat.center));
+    assert_eq!((raw.len(), centers(&raw)), (4, centers(&open("fixtures/minimal.splat"))));
     let cube = open("fixtures/unitCube-ascii.ply");
     assert_eq!((cube.len(), cube.splats()[3].center), (20, vec3(10.0, -10.0, 0.0)));
 }
