@@ -1,15 +1,28 @@
-//! Gaussian splat files, sorting and rendering on wgpu.
+#![doc = include_str!("../README.md")]
 
+pub mod bundles;
 mod camera;
+mod composite;
 mod files;
+mod gpu_scene;
+mod options;
+mod project;
+mod quads;
+mod scene;
+mod sorter;
+mod tiles;
 
+pub use gpu_arrays;
 pub use gpu_core::{self, Error, Result, glam};
 
 pub use camera::Camera;
-
-mod scene;
-
+pub use composite::{ColorSpace, Compositor};
 #[cfg(feature = "cameras")]
 pub use files::Cameras;
 pub use files::{FileError, FileErrorKind, Format, SceneReader, Warning};
+pub use gpu_scene::GpuScene;
+pub use options::{Object, RenderOptions, SortBy};
+pub use quads::QuadRenderer;
 pub use scene::{Antialiasing, Axes, Bounds, Scene, Splat};
+pub use sorter::{SortBits, Sorter};
+pub use tiles::{PendingUsage, TileRenderer, TileTarget, TileUsage};

@@ -1,0 +1,90 @@
+//! Laying a picture of splats over the caller's render target.
+
+use gpu_core::slot::Texture;
+use gpu_core::{Batch, BoundPipeline, Gpu, RenderPipeline, RenderState, RenderTarget};
+use gpu_core::{Result, Shader, wgpu};
+
+/// What the values that shaders write to a texture, or read from it, stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ColorSpace {
+    /// Linear light: an HDR target, or any format whose name ends in `Srgb`.
+    Linear,
+    /// sRGB-encoded values, as in a plain `Unorm` surface.
+    Encoded,
+}
+
+/// Draws a finished picture of splats into your render pass, in that pass's colour space.
+///
+/// Scenes are trained to blend in sRGB-encoded values, and look wrong if each splat is blended in
+/// linear light. So render them, with either renderer, into a transparent texture of their own, and
+/// convert afterwards. The picture's pixels land on the target's, one to one, whatever its depth.
+#[derive(Debug)]
+pub struct Compositor {
+    pipeline: RenderPipeline,
+    prepared: Option<BoundPipeline>,
+}
+
+impl Compositor {
+    /// A compositor for passes like `target`, whose colours are in `space`.
+    pub fn new(gpu: &Gpu, target: RenderTarget, space: ColorSpace) -> Result<Self> {
+        let texture = Texture::new(wgpu::TextureSampleType::Float { filterable: false });
+        let shader = Shader::new("composite splats", include_str!("composite.wgsl"))
+            .constant("LINEAR", space == ColorSpace::Linear)
+            .slot("picture", texture)
+            .slot("background", texture)
+            .param::<u32>("has_background");
+        let state = RenderState::new(target)
+            .blend(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+            .depth_test(false)
+            .depth_write(false);
+        Ok(Self { pipeline: RenderPipeline::new(gpu, &shader, &state)?, prepared: None })
+    }
+
+    /// Readies `picture`, which is premultiplied and sRGB-encoded, to be blended over the pass.
+    ///
+    /// In a linear pass, what shows through the splats is mixed with them in linear light, so a thin
+    /// haze is a little brighter than in the trainer. [`prepare_over`](Self::prepare_over) is exact.
+    pub fn prepare(&mut self, batch: &mut Batch<'_>, picture: &wgpu::TextureView) -> Result<()> {
+        self.bind(batch, picture, None)
+    }
+
+    /// Readies `picture` over an opaque `background`, to replace what the pass holds. The two are
+    /// mixed in encoded values, as in the trainer. `background` is in the pass's colour space, and
+    /// cannot be its attachment.
+    pub fn prepare_over(
+        &mut self,
+        batch: &mut Batch<'_>,
+        picture: &wgpu::TextureView,
+        background: &wgpu::TextureView,
+    ) -> Result<()> {
+        self.bind(batch, picture, Some(background))
+    }
+
+    /// Draws what was last prepared. It sets the pass's pipeline, and bind groups 0 and 1.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        if let Some(bound) = &self.prepared {
+            bound.set(pass);
+            pass.draw(0..3, 0..1);
+        }
+    }
+
+    fn bind(
+        &mut self,
+        batch: &mut Batch<'_>,
+        picture: &wgpu::TextureView,
+        background: Option<&wgpu::TextureView>,
+    ) -> Result<()> {
+        self.prepared = None;
+        let bound = self.pipeline.bind(
+            batch,
+            &[
+                ("picture", picture),
+                ("background", background.unwrap_or(picture)),
+                ("has_background", &u32::from(background.is_some())),
+            ],
+        )?;
+        self.prepared = Some(bound);
+        Ok(())
+    }
+}

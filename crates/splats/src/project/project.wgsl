@@ -1,0 +1,71 @@
+// Projects a splat onto the screen (Zwicker et al., "EWA Splatting", 2002), and gives its sort key.
+
+const CULLED = Texels(0.0);
+// Turns exp(-x² / 2) into exp2(-(FALLOFF * x)²).
+const FALLOFF = 0.8493218;
+
+fn is_finite(value: f32) -> bool {
+    return (bitcast<u32>(value) & 0x7f800000u) != 0x7f800000u;
+}
+
+// `v`, turned by the inverse of the unit quaternion `q`.
+fn unrotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) - q.w * v);
+}
+
+fn texels(index: u32) -> Texels {
+    let view = params.view;
+    let splat = scene_splat(index);
+    let center = vec4f(splat.center, 1.0);
+    let seen = vec3f(dot(view.right, center), dot(view.down, center), dot(view.forward, center));
+    if !(seen.z > view.near && seen.z < view.far) {
+        return CULLED;
+    }
+    let slope = seen.xy / seen.z;
+    let pixel = slope * view.focal + view.principal_point;
+
+    // The pixels that one standard deviation along each of the splat's axes moves in x and in y.
+    // The projection is linearised no farther out than a little past the picture's edge.
+    let held = clamp(slope, view.least_slope, view.most_slope);
+    let zoom = view.focal / seen.z;
+    let x = unrotate(splat.rotation, zoom.x * (view.right.xyz - held.x * view.forward.xyz)) * splat.scale;
+    let y = unrotate(splat.rotation, zoom.y * (view.down.xyz - held.y * view.forward.xyz)) * splat.scale;
+    let sharp = vec2f(dot(x, x), dot(y, y));
+    let variance = sharp + view.dilation;
+    // Unlike xx · yy - xy², this does not cancel for a long, thin splat.
+    let area = cross(x, y);
+    let sharp_determinant = dot(area, area);
+    let determinant = sharp_determinant + view.dilation * (sharp.x + variance.y);
+
+    var opacity = splat.opacity;
+    if view.compensate != 0u {
+        opacity = quantizeToF16(opacity * sqrt(sharp_determinant / determinant));
+    }
+    if !(opacity > MIN_ALPHA && determinant > 0.0 && is_finite(determinant + pixel.x + pixel.y)) {
+        return CULLED;
+    }
+
+    // The first and the last pixel whose middle it may reach.
+    let extent = sqrt(variance * reach_squared(opacity)) * (1.0 / FALLOFF);
+    let first = max(ceil(pixel - extent - 0.5), vec2f(0.0));
+    let last = min(floor(pixel + extent - 0.5), view.size - 1.0);
+    if any(first > last) {
+        return CULLED;
+    }
+
+    let color = max(splat.color + view_color(index, normalize(splat.center - view.eye)), vec3f(0.0));
+    let place = view.first + index;
+    projected_store(place, Projected(
+        pixel,
+        FALLOFF * vec2f(sqrt(variance.y / determinant), inverseSqrt(variance.y)),
+        dot(x, y) / variance.y,
+        seen.z,
+        pack_halves_(color.r, color.g),
+        pack_halves_(color.b, opacity),
+    ));
+    if BINNED {
+        let bins = vec4u(vec4f(first, last)) >> vec4u(view.bin_shift);
+        boxes[place] = bins.x | (bins.y << 8u) | (bins.z << 16u) | (bins.w << 24u);
+    }
+    return Texels(select(seen.z, length(seen), BY_DISTANCE));
+}

@@ -1,0 +1,112 @@
+//! The renderer that draws splats as blended quads, in the caller's render pass.
+
+use glam::Vec2;
+use gpu_core::{Batch, BoundPipeline, Buffer, Error, Gpu, RenderPipeline, RenderState};
+use gpu_core::{RenderTarget, Result, wgpu};
+
+use crate::camera::pixels;
+use crate::project::Projection;
+use crate::{Camera, Object, RenderOptions, Sorter};
+
+/// Draws splats back to front into your render pass. They are tested against its depth, and write
+/// none, so draw them after opaque meshes.
+///
+/// Splats blend right in sRGB-encoded values, and best in `Rgba16Float`. If your pass holds linear
+/// light, or has an sRGB format, draw them in a pass of their own and use a
+/// [`Compositor`](crate::Compositor).
+///
+/// It holds one view at a time. For several, either draw each before preparing the next, in the same
+/// encoder if you like, or give each view a renderer.
+#[derive(Debug)]
+pub struct QuadRenderer {
+    projection: Projection,
+    target: RenderTarget,
+    pipeline: RenderPipeline,
+    corners: Buffer<u32>,
+    prepared: Option<BoundPipeline>,
+}
+
+impl QuadRenderer {
+    /// A renderer for passes like `target`.
+    pub fn new(gpu: &Gpu, target: RenderTarget, options: &RenderOptions) -> Result<Self> {
+        let projection = Projection::new(gpu, options, false)?;
+        let shader = projection
+            .drawing_shader("splat quads", include_str!("quads.wgsl"))
+            .constant("QUADS_PER_INSTANCE", Sorter::QUADS_PER_INSTANCE)
+            .read::<u32>("order")
+            .read::<u32>("visible")
+            .param::<Vec2>("size")
+            .param::<Vec2>("depth_terms");
+        let state = RenderState::new(target)
+            .blend(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+            .depth_write(false);
+        let corners: Vec<u32> = (0..Sorter::QUADS_PER_INSTANCE)
+            .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner))
+            .collect();
+        Ok(Self {
+            projection,
+            target,
+            pipeline: RenderPipeline::new(gpu, &shader, &state)?,
+            corners: Buffer::from_slice(gpu, "splat quad corners", &corners)?,
+            prepared: None,
+        })
+    }
+
+    /// Records projecting and sorting `objects`, all together, for a viewport of the camera's size.
+    ///
+    /// If the target has depth, the camera's [direction](Camera::reverse_z) must be the same. After a
+    /// failure, nothing is drawn.
+    pub fn prepare(
+        &mut self,
+        batch: &mut Batch<'_>,
+        camera: &Camera,
+        objects: &[Object<'_>],
+    ) -> Result<()> {
+        self.prepared = None;
+        if self.target.depth.is_some() && self.target.reverse_z != camera.reverse_z() {
+            let (own, other) = (camera.reverse_z(), self.target.reverse_z);
+            let problem = format_args!("its `reverse_z` is {own}, but the target's is {other}");
+            return Err(Error::invalid("the camera", problem));
+        }
+        self.projection.record(batch, camera, objects, 0)?;
+        let sorter = self.projection.sorter();
+        let bound = self.pipeline.bind(
+            batch,
+            &[
+                ("projected", self.projection.records()),
+                ("order", sorter.indices()),
+                ("visible", sorter.count()),
+                ("size", &pixels(camera.size())),
+                ("depth_terms", &camera.depth_terms()),
+            ],
+        )?;
+        self.prepared = Some(bound);
+        Ok(())
+    }
+
+    /// Draws what was last prepared, with one indirect draw. It sets the pass's pipeline, its index
+    /// buffer, and bind groups 0 and 1.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        if let Some(bound) = &self.prepared {
+            bound.set(pass);
+            pass.set_index_buffer(self.corners.raw().slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed_indirect(self.sorter().draw_arguments().raw(), 0);
+        }
+    }
+
+    /// The sorter, which has the visible count. Its indices run through the objects in turn.
+    pub fn sorter(&self) -> &Sorter {
+        self.projection.sorter()
+    }
+
+    /// Makes room for exactly `splats` in a frame. Without this, room grows as it is needed.
+    pub fn set_capacity(&mut self, splats: u32) -> Result<()> {
+        self.prepared = None;
+        self.projection.set_capacity(splats)
+    }
+
+    /// The GPU memory that it holds, in bytes.
+    pub fn byte_len(&self) -> u64 {
+        self.projection.byte_len() + self.corners.byte_len()
+    }
+}

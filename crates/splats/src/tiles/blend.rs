@@ -1,0 +1,157 @@
+//! Blending the tile lists into pixels.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use glam::{UVec2, Vec2, Vec4};
+use gpu_core::slot::{StorageTexture, Texture};
+use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, wgpu};
+
+use super::target::Layout;
+use super::{Grid, Lists, TILE, TileTarget};
+use crate::Camera;
+use crate::project::Projection;
+
+/// A piece of a list is blended without knowing what hides it, so lists are not cut finer than this.
+const MIN_SEGMENT: u32 = 4096;
+/// The most tiles of partial pictures that follow cuts. With more entries, segments get longer.
+const MAX_PIECES: u32 = 2048;
+/// A pixel stops before the splat that would let less light through, as in trainers.
+const MIN_LIGHT: f32 = 1e-4;
+
+pub(super) struct Frame<'a> {
+    pub(super) camera: &'a Camera,
+    pub(super) grid: Grid,
+    pub(super) target: &'a TileTarget<'a>,
+    pub(super) layout: Layout,
+}
+
+#[derive(Debug)]
+pub(super) struct Blender {
+    kernels: HashMap<Layout, Kernels>,
+    partial_colors: Buffer<Vec4>,
+    partial_depths: Buffer<f32>,
+}
+
+#[derive(Debug)]
+struct Kernels {
+    blend: Kernel,
+    merge: Kernel,
+}
+
+impl Blender {
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            kernels: HashMap::new(),
+            partial_colors: Buffer::new(gpu, "partial tile colours", 0)?,
+            partial_depths: Buffer::new(gpu, "partial tile depths", 0)?,
+        })
+    }
+
+    pub(super) fn record(
+        &mut self,
+        batch: &mut Batch<'_>,
+        projection: &Projection,
+        lists: &Lists,
+        &Frame { camera, grid, target, layout }: &Frame<'_>,
+    ) -> Result<()> {
+        let kernels = match self.kernels.entry(layout) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Kernels::new(batch.gpu(), projection, layout)?),
+        };
+        let cuts =
+            (lists.capacity() / MIN_SEGMENT + 1).min((MAX_PIECES >> (2 * grid.shift)).max(1));
+        let pieces = cuts << (2 * grid.shift);
+        let partial_pixels = 2 * pieces * TILE * TILE;
+        self.partial_colors.ensure_capacity(partial_pixels, Contents::Discard)?;
+        if layout.depth {
+            self.partial_depths.ensure_capacity(partial_pixels, Contents::Discard)?;
+        }
+
+        let (size, depth_terms) = (UVec2::from(camera.size()), camera.depth_terms());
+        let mut args: Vec<Arg<'_>> = vec![
+            ("starts", lists.starts()),
+            ("entry_bins", lists.bins()),
+            ("partial_colors", &self.partial_colors),
+            ("partial_depths", &self.partial_depths),
+            ("color", target.color),
+            ("background", &target.background),
+            ("size", &size),
+            ("bins", &grid.bins),
+            ("shift", &grid.shift),
+            ("cuts", &cuts),
+        ];
+        args.extend(target.depth.map(|depth| ("depth", depth as _)));
+        let shared = args.len();
+        args.extend([
+            ("projected", projection.records() as _),
+            ("entry_splats", lists.splats() as _),
+        ]);
+        if let Some(occluder) = target.occluder {
+            args.extend([("occluder", occluder as _), ("depth_terms", &depth_terms as _)]);
+        }
+        kernels.blend.dispatch(
+            batch,
+            Size::tiles(pieces + grid.tiles.element_product(), 1),
+            &args,
+        )?;
+        kernels.merge.dispatch(batch, Size::tiles(pieces, 1), &args[..shared])
+    }
+
+    pub(super) fn byte_len(&self) -> u64 {
+        self.partial_colors.byte_len() + self.partial_depths.byte_len()
+    }
+}
+
+impl Kernels {
+    fn new(gpu: &Gpu, projection: &Projection, layout: Layout) -> Result<Self> {
+        let shared = Shader::new("segments.wgsl", include_str!("segments.wgsl"))
+            .include(&depth_output(layout.depth))
+            .constant("TILE", TILE)
+            .constant("MIN_SEGMENT", MIN_SEGMENT)
+            .constant("MIN_LIGHT", MIN_LIGHT)
+            .read::<u32>("starts")
+            .read::<u32>("entry_bins")
+            .write::<Vec4>("partial_colors")
+            .write::<f32>("partial_depths")
+            .slot("color", StorageTexture::new(layout.color))
+            .param::<Vec4>("background")
+            .param::<UVec2>("size")
+            .param::<UVec2>("bins")
+            .param::<u32>("shift")
+            .param::<u32>("cuts");
+        let kernel = |shader: Shader| {
+            let shader = shader.include(&shared).workgroup_size([TILE * TILE]);
+            Kernel::new(gpu, &shader.zero_workgroup_memory(false))
+        };
+        let blend = projection
+            .drawing_shader("blend tiles", include_str!("blend.wgsl"))
+            .include(&occlusion(layout.occluder_samples))
+            .read::<u32>("entry_splats");
+        let merge = Shader::new("merge tiles", include_str!("merge.wgsl"));
+        Ok(Self { blend: kernel(blend)?, merge: kernel(merge)? })
+    }
+}
+
+fn depth_output(wanted: bool) -> Shader {
+    let body = if wanted { "textureStore(depth, at, vec4f(z));" } else { "" };
+    let shader = Shader::new("depth", format!("fn write_depth(at: vec2u, z: f32) {{ {body} }}"))
+        .constant("WRITES_DEPTH", wanted);
+    if !wanted {
+        return shader;
+    }
+    shader.slot("depth", StorageTexture::new(wgpu::TextureFormat::R32Float))
+}
+
+/// Declares `occluder_nearness`, which is one over the z of what the caller drew at a pixel.
+fn occlusion(samples: Option<u32>) -> Shader {
+    let value = match samples {
+        Some(_) => "(textureLoad(occluder, at, 0).x - params.depth_terms.x) / params.depth_terms.y",
+        None => "0.0",
+    };
+    let wgsl = format!("fn occluder_nearness(at: vec2u) -> f32 {{ return {value}; }}");
+    let shader = Shader::new("occluder", wgsl).constant("OCCLUDED", samples.is_some());
+    let Some(samples) = samples else { return shader };
+    let texture = Texture::new(wgpu::TextureSampleType::Float { filterable: false });
+    shader.slot("occluder", texture.multisampled(samples > 1)).param::<Vec2>("depth_terms")
+}

@@ -1,0 +1,186 @@
+//! The renderer that blends splats tile by tile, in compute.
+
+mod blend;
+mod lists;
+mod target;
+mod usage;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use glam::UVec2;
+use gpu_core::{Batch, Buffer, Gpu, Result, check_limit};
+
+use crate::project::Projection;
+use crate::{Camera, Object, RenderOptions, Sorter};
+use blend::Blender;
+use lists::Lists;
+pub use target::TileTarget;
+pub use usage::{PendingUsage, TileUsage};
+
+/// The side of a tile in pixels. A workgroup blends one.
+const TILE: u32 = 16;
+
+/// The bins of a picture, each of which gets a list. A bin is one tile, unless that would make more
+/// than 256 along a side.
+#[derive(Clone, Copy, Debug)]
+struct Grid {
+    tiles: UVec2,
+    bins: UVec2,
+    /// A bin is `1 << shift` tiles wide and high.
+    shift: u32,
+}
+
+impl Grid {
+    fn new(size: [u32; 2]) -> Self {
+        let tiles = UVec2::from(size.map(|side| side.div_ceil(TILE)));
+        let shift = tiles.max_element().div_ceil(256).next_power_of_two().ilog2();
+        Self { tiles, bins: tiles.map(|side| side.div_ceil(1 << shift)), shift }
+    }
+
+    fn bin_count(&self) -> u32 {
+        self.bins.element_product()
+    }
+}
+
+/// Renders splats into a texture with compute alone. It lists them by screen tile and blends each
+/// tile from front to back, stopping where it is opaque.
+///
+/// Only the GPU knows how long the lists get. If they overflow, that frame lacks its farthest
+/// splats. The renderer learns of it a frame or two later, from four bytes that it reads without
+/// waiting, and makes room. [`record_usage`](Self::record_usage) tells you about any one frame, and
+/// [`render_complete`](Self::render_complete) never leaves a picture incomplete.
+#[derive(Debug)]
+pub struct TileRenderer {
+    gpu: Gpu,
+    projection: Projection,
+    lists: Lists,
+    blender: Blender,
+    fixed_capacity: bool,
+    most_needed: Arc<AtomicU32>,
+    watched: Option<PendingUsage>,
+}
+
+impl TileRenderer {
+    /// A renderer for pictures of any size. Its first frame with each kind of target compiles kernels.
+    pub fn new(gpu: &Gpu, options: &RenderOptions) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            projection: Projection::new(gpu, options, true)?,
+            lists: Lists::new(gpu)?,
+            blender: Blender::new(gpu)?,
+            fixed_capacity: false,
+            most_needed: Arc::default(),
+            watched: None,
+        })
+    }
+
+    /// Records a whole frame of `objects`, sorted together. It writes every pixel of the camera's
+    /// picture. One batch can hold any number of frames.
+    pub fn render(
+        &mut self,
+        batch: &mut Batch<'_>,
+        camera: &Camera,
+        objects: &[Object<'_>],
+        target: &TileTarget<'_>,
+    ) -> Result<()> {
+        let layout = target.check(camera.size())?;
+        let grid = Grid::new(camera.size());
+        let splats = self.projection.record(batch, camera, objects, TILE.ilog2() + grid.shift)?;
+        if !self.fixed_capacity {
+            self.make_room(splats, grid)?;
+        }
+        self.lists.record(batch, &self.projection, splats, grid)?;
+        batch.stage("blend", |batch| {
+            let frame = blend::Frame { camera, grid, target, layout };
+            self.blender.record(batch, &self.projection, &self.lists, &frame)
+        })?;
+        if !self.fixed_capacity && self.watched.is_none() {
+            self.watched = Some(self.record_usage(batch)?);
+        }
+        Ok(())
+    }
+
+    /// Renders a frame, **submits** it and waits; if its lists overflowed, it does so again with room.
+    ///
+    /// Fails if the lists need more than the device, or a fixed capacity, allows.
+    pub async fn render_complete(
+        &mut self,
+        camera: &Camera,
+        objects: &[Object<'_>],
+        target: &TileTarget<'_>,
+    ) -> Result<TileUsage> {
+        loop {
+            let pending = self.gpu.clone().submit(|batch| {
+                self.render(batch, camera, objects, target)?;
+                self.record_usage(batch)
+            })?;
+            let usage = pending.wait().await?;
+            if !usage.overflowed() {
+                return Ok(usage);
+            }
+            let (name, limit) = if self.fixed_capacity {
+                ("set_entry_capacity", usage.capacity)
+            } else {
+                ("max_storage_buffer_binding_size", self.max_entries())
+            };
+            check_limit("the number of entries in the tile lists", usage.entries, name, limit)?;
+        }
+    }
+
+    /// Records reading how full the lists were in the frame that was recorded last.
+    pub fn record_usage(&self, batch: &mut Batch<'_>) -> Result<PendingUsage> {
+        Ok(PendingUsage {
+            entries: self.lists.needed().record_read(batch, ..)?,
+            capacity: self.lists.capacity(),
+            most_needed: self.most_needed.clone(),
+        })
+    }
+
+    /// The sorter, which has the visible count. Its indices run through the objects in turn.
+    pub fn sorter(&self) -> &Sorter {
+        self.projection.sorter()
+    }
+
+    /// Makes room for exactly `splats` in a frame. Without this, room grows as it is needed.
+    pub fn set_capacity(&mut self, splats: u32) -> Result<()> {
+        self.projection.set_capacity(splats)
+    }
+
+    /// Fixes the lists at exactly this many entries, of 16 bytes each. The renderer then reads nothing
+    /// back. `None`, the default, lets them grow.
+    pub fn set_entry_capacity(&mut self, entries: Option<u32>) -> Result<()> {
+        if let Some(entries) = entries {
+            self.lists.set_capacity(entries)?;
+        }
+        self.fixed_capacity = entries.is_some();
+        self.most_needed = Arc::default();
+        self.watched = None;
+        Ok(())
+    }
+
+    /// The GPU memory that it holds, in bytes.
+    pub fn byte_len(&self) -> u64 {
+        self.projection.byte_len() + self.lists.byte_len() + self.blender.byte_len()
+    }
+
+    fn max_entries(&self) -> u32 {
+        Buffer::<u32>::max_capacity(&self.gpu).min(gpu_sort::MAX_COUNT)
+    }
+
+    fn make_room(&mut self, splats: u32, grid: Grid) -> Result<()> {
+        // A read whose encoder was dropped fails, and makes way for the next like one that arrived.
+        self.watched.take_if(|watched| !matches!(watched.try_get(), Ok(None)));
+        let (splats, bins) = (u64::from(splats), u64::from(grid.bin_count()));
+        let guess = (2 * splats + 256 * bins).min(splats * bins);
+        let needed = u64::from(self.most_needed.load(Ordering::Relaxed));
+        // Growing while there is still room to spare keeps a moving camera from overflowing at all.
+        let wanted = guess.max(needed + needed / 8);
+        let capacity = u64::from(self.lists.capacity());
+        if wanted <= capacity {
+            return Ok(());
+        }
+        let grown = u32::try_from(wanted.max(needed.max(capacity) * 3 / 2)).unwrap_or(u32::MAX);
+        self.lists.set_capacity(grown.min(self.max_entries()))
+    }
+}

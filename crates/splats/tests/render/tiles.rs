@@ -1,0 +1,114 @@
+//! What only the tile renderer has: depth, backgrounds, long lists and overflow.
+
+use splats::glam::{Affine3A, Vec3, Vec4};
+use splats::gpu_core::wgpu::TextureFormat;
+use splats::{GpuScene, Object, RenderOptions, Scene, SortBits, Splat, TileRenderer, TileTarget};
+use test_support::{assert_error, baseline_gpu, block_on, gpu, gpus};
+
+use crate::frames::{COLOR, Random, assert_close, camera, cloud, psnr, read, read_color, texture};
+use crate::reference::{render, render_all};
+
+#[test]
+fn long_lists_give_the_same_colour_and_depth() {
+    // Most splats are faint, so that the last pieces of a list still show.
+    let mut scene = cloud(30_000, 0, -4.5..-3.0);
+    for splat in scene.splats_mut() {
+        splat.opacity = if splat.center.x > 0.5 { 0.9 } else { 0.03 };
+    }
+    let (camera, options) =
+        (camera([40, 24]), RenderOptions::default().sort_bits(SortBits::ThirtyTwo));
+    let expected = render_all(&camera, &[(&scene, Affine3A::IDENTITY)], &options, |_, _| f64::MAX);
+    let background = Vec4::new(0.1, 0.2, 0.4, 0.5);
+    let over: Vec<_> =
+        expected.color.iter().map(|&pixel| pixel + (1.0 - pixel.w) * background).collect();
+    for gpu in gpus() {
+        let scene = GpuScene::new(&gpu, &scene).unwrap();
+        let [color, depth] = [TextureFormat::Rgba32Float, TextureFormat::R32Float]
+            .map(|format| texture(&gpu, camera.size(), format));
+        let target = TileTarget::new(&color).depth(&depth).background(background);
+        let mut renderer = TileRenderer::new(&gpu, &options).unwrap();
+        let usage = block_on(renderer.render_complete(&camera, &[Object::new(&scene)], &target));
+        assert!(usage.unwrap().entries > 30_000);
+        assert_close("colour", &read(&gpu, &color), &over, 65.0);
+        for (found, expected) in read::<f32>(&gpu, &depth).iter().zip(&expected.depth) {
+            assert!((found - expected).abs() < 0.02, "depth {found}, not {expected}");
+        }
+    }
+}
+
+/// Faint splats that each fill the picture, among small ones.
+fn veils(count: usize) -> Scene {
+    let mut random = Random(7);
+    let splat = |index| {
+        let (center, color) = (random.vector(-1.0..1.0), random.vector(0.0..1.0));
+        Splat {
+            opacity: 0.006,
+            ..Splat::round(center, if index % 3 == 0 { 0.02 } else { 20.0 }, color)
+        }
+    };
+    Scene::new((0..count).map(splat).collect())
+}
+
+#[test]
+fn overflow_is_reported_and_the_lists_grow() {
+    let (gpu, camera, scene) = (baseline_gpu(), camera([100, 70]), veils(1200));
+    let (expected, scene) = (render(&camera, &scene), GpuScene::new(&gpu, &scene).unwrap());
+    let color = texture(&gpu, camera.size(), COLOR);
+    let (objects, target) = ([Object::new(&scene)], TileTarget::new(&color));
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    let frame = |renderer: &mut TileRenderer| {
+        gpu.submit(|batch| renderer.render(batch, &camera, &objects, &target)).unwrap();
+        read_color(&gpu, &color)
+    };
+    assert!(psnr(&frame(&mut renderer), &expected) < 40.0);
+    assert_close("the next frame", &frame(&mut renderer), &expected, 62.0);
+
+    let usage = block_on(gpu.submit(|batch| renderer.record_usage(batch)).unwrap().wait()).unwrap();
+    assert!(!usage.overflowed() && usage.entries > 800 * 35);
+    renderer.set_entry_capacity(Some(usage.entries)).unwrap();
+    assert_close("an exact fit", &frame(&mut renderer), &expected, 62.0);
+    for capacity in [usage.entries - 1, 0] {
+        renderer.set_entry_capacity(Some(capacity)).unwrap();
+        let refused = block_on(renderer.render_complete(&camera, &objects, &target));
+        assert_error(refused, &["set_entry_capacity", &usage.entries.to_string()]);
+    }
+    renderer.set_entry_capacity(None).unwrap();
+    block_on(renderer.render_complete(&camera, &objects, &target)).unwrap();
+    assert_close("a complete frame", &read_color(&gpu, &color), &expected, 62.0);
+}
+
+#[test]
+fn a_count_of_entries_past_32_bits_does_not_wrap() {
+    // 2^16 splats in each of 2^16 tiles.
+    let (gpu, camera) = (gpu(), camera([4096, 4096]));
+    let scene = Scene::new(vec![Splat::round(Vec3::ZERO, 100.0, Vec3::ONE); 1 << 16]);
+    let scene = GpuScene::new(&gpu, &scene).unwrap();
+    let color = texture(&gpu, camera.size(), TextureFormat::Rgba8Unorm);
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    renderer.set_entry_capacity(Some(100)).unwrap();
+    let refused = block_on(renderer.render_complete(
+        &camera,
+        &[Object::new(&scene)],
+        &TileTarget::new(&color),
+    ));
+    assert_error(refused, &["2147483648"]);
+}
+
+#[test]
+fn unfit_targets_are_refused() {
+    let (gpu, camera) = (baseline_gpu(), camera([20, 20]));
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    let view = |size, format| texture(&gpu, size, format);
+    let (color, depth) = (view([20, 20], COLOR), view([20, 20], TextureFormat::R32Float));
+    let (small, srgb) = (view([20, 19], COLOR), view([20, 20], TextureFormat::Rgba8UnormSrgb));
+    let cases = [
+        (TileTarget::new(&small), "20×19"),
+        (TileTarget::new(&srgb), "Rgba8UnormSrgb"),
+        (TileTarget::new(&color).depth(&color), "depth texture"),
+        (TileTarget::new(&color).occluder(&color), "occluder texture"),
+        (TileTarget::new(&color).depth(&depth).occluder(&depth), "also be the occluder"),
+    ];
+    for (target, words) in cases {
+        assert_error(gpu.submit(|batch| renderer.render(batch, &camera, &[], &target)), &[words]);
+    }
+}
