@@ -3,7 +3,10 @@
 use gpu_core::{Arg, Batch, Buffer, Count, Gpu, Kernel, Result, Shader, Tier};
 
 use crate::spans::Spans;
-use crate::{fit, key_functions};
+use crate::{ballot, fit, key_functions};
+
+/// At most 32, so that a tile has no more words of flags than threads.
+const ITEMS_PER_THREAD: u32 = 16;
 
 /// Calls the user's function from where no local name can hide it.
 const ADAPTER: &str = "
@@ -48,16 +51,23 @@ impl Compact {
     /// itself binds four storage buffers, of the eight that default limits allow.
     pub fn new(gpu: &Gpu, key: &Shader, options: &CompactOptions) -> Result<Self> {
         let key = key_functions().include(key).source("compact", ADAPTER).param::<u32>("invalid_");
-        let scatter = Spans::shader("compact", include_str!("compact.wgsl"), options.tier)
+        let mark = match options.tier.resolve(gpu)? {
+            Tier::Subgroup => ballot(gpu).source("mark", include_str!("mark_subgroup.wgsl")),
+            _ => Shader::new("mark", include_str!("mark_portable.wgsl")),
+        };
+        let spans = Spans::new(gpu, options.tier, ITEMS_PER_THREAD, "compacted count")?;
+        let scatter = spans
+            .shader("compact", include_str!("compact.wgsl"))
+            .include(&mark)
             .include(&key)
             .write::<u32>("keys_")
             .write::<u32>("indices_")
             .write::<u32>("count_");
         Ok(Self {
-            spans: Spans::new(gpu, "compacted count")?,
-            reduce: Kernel::new(gpu, &Spans::reduce_shader("count kept", &key, options.tier))?,
+            reduce: Kernel::new(gpu, &spans.reduce_shader("count kept", &key))?,
             scatter: Kernel::new(gpu, &scatter)?,
             invalid_key: u32::MAX,
+            spans,
         })
     }
 
@@ -85,7 +95,7 @@ impl Compact {
         args: &[Arg<'_>],
     ) -> Result<Count<'_>> {
         let count = fit(fit(count.into(), keys)?, indices)?;
-        let size = self.spans.size(batch, count)?;
+        let size = self.spans.size(count)?;
         let shared: &[Arg<'_>] = &[("sums_", &self.spans.sums), ("invalid_", &self.invalid_key)];
         let outputs: &[Arg<'_>] =
             &[("keys_", keys), ("indices_", indices), ("count_", self.count())];

@@ -1,58 +1,41 @@
 // Writes the kept keys of each span, and their indices, behind those of the spans before it.
 
-// Holds in turn a tile's keys, those that are kept, and their indices.
-var<workgroup> tile_: array<u32, TILE_>;
+// A bit for each item of the tile, set if it is kept. `mark_` fills it, and a row is 8 words.
+var<workgroup> kept_: array<array<atomic<u32>, 8>, 32>;
+// For each of those words: where its first kept item goes, and the word itself.
+var<workgroup> words_: array<array<vec2u, 8>, 32>;
 
 fn main(thread: Thread, group: Workgroup) {
     let which = span_to_scan_(group);
     let span = span_(group, which);
     let rank = scan__rank(thread);
+    atomicStore(&kept_[rank / 8u][rank % 8u], 0u);
     var written = sum_before_(thread, which);
     for (var start = span.start; start < span.end; start += TILE_) {
+        var keys: array<u32, ITEMS_>;
         @unroll for (var row = 0u; row < ITEMS_; row++) {
             let index = start + row * 256u + rank;
-            tile_[row * 256u + rank] = select(params.invalid_, key_(min(index, span.end - 1u)), index < span.end);
+            keys[row] = select(params.invalid_, key_(min(index, span.end - 1u)), index < span.end);
         }
-        workgroupBarrier();
-
-        // A thread takes a run of neighbours, with a bit for each that is kept.
-        var run: array<u32, ITEMS_>;
-        var kept = 0u;
-        @unroll for (var i = 0u; i < ITEMS_; i++) {
-            run[i] = tile_[rank * ITEMS_ + i];
-            kept |= u32(run[i] != params.invalid_) << i;
-        }
-        let scan = scan__exclusive(thread, countOneBits(kept));
-
-        var place = scan.prefix;
-        @unroll for (var i = 0u; i < ITEMS_; i++) {
-            if (kept & (1u << i)) != 0u {
-                tile_[place] = run[i];
-                place++;
-            }
-        }
-        workgroupBarrier();
         @unroll for (var row = 0u; row < ITEMS_; row++) {
-            if row * 256u + rank < scan.total {
-                keys_[written + row * 256u + rank] = tile_[row * 256u + rank];
-            }
+            mark_(row, rank, keys[row] != params.invalid_);
         }
         workgroupBarrier();
 
-        place = scan.prefix;
-        @unroll for (var i = 0u; i < ITEMS_; i++) {
-            if (kept & (1u << i)) != 0u {
-                tile_[place] = start + rank * ITEMS_ + i;
-                place++;
-            }
-        }
-        workgroupBarrier();
-        @unroll for (var row = 0u; row < ITEMS_; row++) {
-            if row * 256u + rank < scan.total {
-                indices_[written + row * 256u + rank] = tile_[row * 256u + rank];
-            }
-        }
+        let own_word = atomicExchange(&kept_[rank / 8u][rank % 8u], 0u);
+        let scan = scan__exclusive(thread, countOneBits(own_word));
+        words_[rank / 8u][rank % 8u] = vec2u(written + scan.prefix, own_word);
         written += scan.total;
+        workgroupBarrier();
+
+        @unroll for (var row = 0u; row < ITEMS_; row++) {
+            let word = words_[row][rank / 32u];
+            let place = word.x + countOneBits(word.y & ((1u << (rank % 32u)) - 1u));
+            if keys[row] != params.invalid_ {
+                keys_[place] = keys[row];
+                indices_[place] = start + row * 256u + rank;
+            }
+        }
     }
     if which == group.count - 1u && rank == 0u {
         count_[0] = written;

@@ -29,3 +29,9 @@ fn fit<'c>(count: Count<'c>, buffer: &gpu_core::Buffer<u32>) -> Result<Count<'c>
         None => gpu_core::check_range(buffer, ..count.max(), buffer.capacity()).map(|_| count),
     }
 }
+
+/// Declares `ballot_`, for the subgroup tier.
+fn ballot(gpu: &gpu_core::Gpu) -> gpu_core::Shader {
+    gpu_core::Shader::new("ballot.wgsl", include_str!("ballot.wgsl"))
+        .constant("WIDE_SUBGROUPS_", gpu.info().subgroup_max_size > 32)
+}

@@ -5,6 +5,9 @@ use gpu_core::{Arg, Batch, Buffer, Count, Gpu, Kernel, Result, Shader, Tier};
 use crate::fit;
 use crate::spans::Spans;
 
+/// Odd, so that threads reading their own runs of workgroup memory use different banks.
+const ITEMS_PER_THREAD: u32 = 7;
+
 /// How a [`PrefixSum`] is built.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
@@ -40,15 +43,17 @@ impl PrefixSum {
             Shader::new("amounts", wgsl)
         };
         let input = amounts("input").read::<u32>("input");
-        let scan = Spans::shader("prefix sum", include_str!("prefix_sum.wgsl"), options.tier)
+        let spans = Spans::new(gpu, options.tier, ITEMS_PER_THREAD, "prefix sum total")?;
+        let scan = spans
+            .shader("prefix sum", include_str!("prefix_sum.wgsl"))
             .write::<u32>("output")
             .write::<u32>("total")
             .param::<u32>("inclusive");
         Ok(Self {
-            spans: Spans::new(gpu, "prefix sum total")?,
-            reduce: Kernel::new(gpu, &Spans::reduce_shader("sum spans", &input, options.tier))?,
+            reduce: Kernel::new(gpu, &spans.reduce_shader("sum spans", &input))?,
             scan: Kernel::new(gpu, &scan.clone().include(&input))?,
             scan_in_place: Kernel::new(gpu, &scan.include(&amounts("output")))?,
+            spans,
         })
     }
 
@@ -87,7 +92,7 @@ impl PrefixSum {
         count: Count<'_>,
         inclusive: bool,
     ) -> Result<()> {
-        let size = self.spans.size(batch, fit(fit(count, input)?, output)?)?;
+        let size = self.spans.size(fit(fit(count, input)?, output)?)?;
         let args: &[Arg<'_>] = &[
             ("input", input),
             ("sums_", &self.spans.sums),

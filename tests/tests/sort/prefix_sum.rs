@@ -7,10 +7,10 @@ use proptest::prelude::*;
 use crate::inputs::{Pattern, sizes_around};
 use crate::{Counted, assert_same, devices, read, runner, upload};
 
-/// Either side of a thread's run, a row, a tile, and the size at which spans take a second tile.
-pub(crate) fn span_sizes(gpu: &Gpu) -> Vec<u32> {
+/// Either side of a word of flags, a row, a tile, and the size at which spans take a second tile.
+pub(crate) fn span_sizes(gpu: &Gpu, tile: u32) -> Vec<u32> {
     let spans = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 2048 };
-    sizes_around(&[13, 256, 3328, 2 * 3328, spans * 3328])
+    sizes_around(&[32, 256, tile, 2 * tile, spans * tile])
 }
 
 fn check(gpu: &Gpu, sum: &PrefixSum, count: u32, options: [bool; 3]) {
@@ -38,7 +38,7 @@ fn check(gpu: &Gpu, sum: &PrefixSum, count: u32, options: [bool; 3]) {
 fn sums_match_at_every_boundary_and_at_random() {
     for (gpu, tier) in devices() {
         let sum = PrefixSum::new(&gpu, &PrefixSumOptions::default().tier(tier)).unwrap();
-        for (case, count) in span_sizes(&gpu).into_iter().rev().enumerate() {
+        for (case, count) in span_sizes(&gpu, 1792).into_iter().rev().enumerate() {
             check(&gpu, &sum, count, [1, 2, 4].map(|bit| case & bit != 0));
         }
         let test = |(count, options)| {

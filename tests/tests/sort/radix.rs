@@ -145,9 +145,9 @@ fn check_random_cases<K: Compare>(
 /// Sizes, patterns and then every option at random, for one way of building the sorter.
 fn check_sorter(gpu: &Gpu, tier: Tier, keys_per_thread: u32, forms: &'static [Form]) {
     let mut sort = sorter::<u32>(gpu, tier, keys_per_thread);
-    // A row, a team's stretch, each window, tiles, and the tiles of one look back.
+    // A row, a team's stretch, a window, tiles, and the tiles of one look back.
     let tile = 256 * keys_per_thread;
-    let boundaries = [32, 256, tile / 8, 1024, 1536, 2048, 3072, tile, 2 * tile, 5 * tile];
+    let boundaries = [32, 256, tile / 8, tile / 2, tile, 2 * tile, 5 * tile];
     for (count, count_on_gpu) in
         sizes_around(&boundaries).into_iter().zip([false, true].into_iter().cycle())
     {

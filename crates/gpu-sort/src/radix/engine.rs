@@ -107,20 +107,21 @@ impl Engine {
 
         let tiles = Size::tiles(job.count, self.recipe.tile());
         let (mut from, mut to) = (job.data, job.scratch);
-        for (place, digit) in (0..job.digits.passes).zip(&job.digits.each) {
-            let make_indices = u32::from(job.make_indices && place == 0);
-            let mut args = moving(from, to, &make_indices);
+        for (stage, digit) in (0..job.digits.passes).zip(&job.digits.each) {
+            let make_indices = u32::from(job.make_indices && stage == 0);
+            let mut args = moving(from, to);
             args.extend::<[Arg<'_>; _]>([
                 ("status", &self.status),
                 ("starts", &self.starts),
-                ("place", &place),
+                ("stage", &stage),
+                ("make_indices", &make_indices),
                 ("digit", digit),
             ]);
             batch.stage("scatter", |batch| scatter.dispatch(batch, tiles, &args))?;
             (from, to) = (to, from);
         }
         if job.copy_back && job.digits.passes % 2 == 1 {
-            batch.stage("copy back", |batch| copy.dispatch(batch, tiles, &moving(from, to, &0)))?;
+            batch.stage("copy back", |batch| copy.dispatch(batch, tiles, &moving(from, to)))?;
         }
         Ok(())
     }
@@ -147,14 +148,10 @@ impl Engine {
 }
 
 /// The arguments that both movers take.
-fn moving<'a>(from: Side<'a>, to: Side<'a>, make_indices: &'a u32) -> Vec<Arg<'a>> {
+fn moving<'a>(from: Side<'a>, to: Side<'a>) -> Vec<Arg<'a>> {
     let mut args: Vec<Arg<'a>> = vec![("keys_in", from.keys), ("keys_out", to.keys)];
     if let (Some(from), Some(to)) = (from.values, to.values) {
-        args.extend::<[Arg<'a>; _]>([
-            ("values_in", from),
-            ("values_out", to),
-            ("make_indices", make_indices),
-        ]);
+        args.extend::<[Arg<'a>; _]>([("values_in", from), ("values_out", to)]);
     }
     args
 }

@@ -4,6 +4,7 @@ use gpu_core::{Error, Gpu, Kernel, Result, Shader, Tier, WorkgroupScan, wgpu};
 
 use super::RadixSortOptions;
 use super::order::MAX_PASSES;
+use crate::ballot;
 
 /// The values of a digit, and the threads of a workgroup.
 pub(super) const RADIX: u32 = WorkgroupScan::THREADS;
@@ -12,21 +13,18 @@ const LOOK_BACK: u32 = 4;
 /// Reads that find a tile missing before it is recounted. Together they take longer than a recount.
 const PATIENCE: u32 = 64;
 /// Words of workgroup memory that a pass uses besides its cells, rounded up.
-const OTHER_WORDS: u32 = 4 * RADIX;
+const OTHER_WORDS: u32 = 3 * RADIX;
 
 const STATUS: &str = "
 fn load_status(index: u32) -> u32 { return atomicLoad(&status[index]); }
 fn store_status(index: u32, state: u32) { atomicStore(&status[index], state); }";
 /// naga writes those two as plain HLSL loads and stores, which other workgroups may never see.
-const STATUS_FOR_HLSL: &str = "
+pub(super) const STATUS_FOR_HLSL: &str = "
 fn load_status(index: u32) -> u32 { return atomicOr(&status[index], 0u); }
 fn store_status(index: u32, state: u32) { atomicExchange(&status[index], state); }";
 
 const VALUES: &str = "
-fn load_value(index: u32) -> u32 {
-    if params.make_indices != 0u { return index; }
-    return values_in[index];
-}
+fn load_value(index: u32) -> u32 { return values_in[index]; }
 fn store_value(index: u32, value: u32) { values_out[index] = value; }";
 const NO_VALUES: &str = "
 fn load_value(index: u32) -> u32 { return 0u; }
@@ -97,10 +95,7 @@ impl Recipe {
 
     pub(super) fn movers(&self, has_values: bool) -> Result<Movers> {
         let data = if has_values {
-            Shader::new("values", VALUES)
-                .read::<u32>("values_in")
-                .write::<u32>("values_out")
-                .param::<u32>("make_indices")
+            Shader::new("values", VALUES).read::<u32>("values_in").write::<u32>("values_out")
         } else {
             Shader::new("no values", NO_VALUES)
         };
@@ -114,31 +109,32 @@ impl Recipe {
 
     fn scatter(&self, has_values: bool) -> Shader {
         // Counts for four pairs of teams; the portable tier adds masks for eight teams.
-        let (ranking, ranking_cells) = match self.tier {
-            Tier::Subgroup => (include_str!("rank_subgroup.wgsl"), 4 * RADIX),
-            _ => (include_str!("rank_portable.wgsl"), 12 * RADIX),
+        let (ranking, ranking_rows) = match self.tier {
+            Tier::Subgroup => {
+                let wgsl = include_str!("rank_subgroup.wgsl");
+                (Shader::new("rank_subgroup.wgsl", wgsl).include(&ballot(&self.gpu)), 4)
+            }
+            _ => (Shader::new("rank_portable.wgsl", include_str!("rank_portable.wgsl")), 12),
         };
-        // A tile that does not fit in workgroup memory goes through it a window at a time.
-        let words_per_item = 1 + u32::from(has_values);
-        let room =
-            (self.gpu.limits().max_compute_workgroup_storage_size / 4).saturating_sub(OTHER_WORDS);
-        let windows = self.keys_per_thread.div_ceil((room / words_per_item / RADIX).max(1));
-        let window = self.keys_per_thread.div_ceil(windows) * RADIX;
+        // A tile that does not fit in workgroup memory goes through it in two halves.
+        let room = self.gpu.limits().max_compute_workgroup_storage_size / 4;
+        let fits = self.tile() + OTHER_WORDS <= room;
+        let window = self.keys_per_thread / if fits { 1 } else { 2 };
         self.shader("scatter", include_str!("scatter.wgsl"))
-            .source("ranking", ranking)
+            .include(&ranking)
             .source("look_back.wgsl", include_str!("look_back.wgsl"))
             .source("status", self.status)
             .constant("HAS_VALUES", has_values)
             .constant("WINDOW", window)
-            .constant("RANKING_CELLS", ranking_cells)
-            .constant("CELLS", ranking_cells.max(window * words_per_item))
-            .constant("WIDE_SUBGROUPS", self.gpu.info().subgroup_max_size > 32)
+            .constant("RANKING_ROWS", ranking_rows)
+            .constant("CELL_ROWS", window.max(ranking_rows))
             .constant("LOOK_BACK", LOOK_BACK)
             .constant("PATIENCE", PATIENCE)
             .slot("scan", WorkgroupScan::new(self.tier))
             .atomic::<u32>("status")
             .read::<u32>("starts")
-            .param::<u32>("place")
+            .param::<u32>("stage")
+            .param::<u32>("make_indices")
             .param::<[u32; 4]>("digit")
     }
 

@@ -13,10 +13,17 @@ const INCLUSIVE = 1u << 30u;
 // One more than the highest tile that a thread has given up on.
 var<workgroup> late: atomic<u32>;
 var<workgroup> late_copy: u32;
-var<workgroup> recounted: array<atomic<u32>, RADIX>;
+// For each digit, from a place in the ordered tile to a place in the output. A recount borrows it.
+var<workgroup> offsets: array<atomic<u32>, RADIX>;
+
+// The keys of one digit in the ordered tile.
+struct Run {
+    start: u32,
+    count: u32,
+}
 
 fn parity() -> u32 {
-    return select(PARITY, 0u, params.place % 2u == 1u);
+    return select(PARITY, 0u, params.stage % 2u == 1u);
 }
 
 fn publish(tile: u32, digit: u32, state: u32) {
@@ -55,22 +62,24 @@ fn search(start: Search, digit: u32) -> Search {
 
 // A late tile is never the last one, so it is full, and no pass writes the keys that it reads.
 fn recount(tile: u32, digit: u32) -> u32 {
-    atomicStore(&recounted[digit], 0u);
+    atomicStore(&offsets[digit], 0u);
     workgroupBarrier();
     for (var row = 0u; row < KEYS; row++) {
-        atomicAdd(&recounted[digit_of(keys_in[tile * TILE + row * RADIX + digit], params.digit)], 1u);
+        atomicAdd(&offsets[digit_of(keys_in[tile * TILE + row * RADIX + digit], params.digit)], 1u);
     }
     workgroupBarrier();
-    return atomicLoad(&recounted[digit]);
+    return atomicLoad(&offsets[digit]);
 }
 
-// Every thread calls this for its own digit, of which this tile has `count`.
-fn look_back(tile: u32, digit: u32, count: u32) -> u32 {
+// Every thread calls this for its own digit. It fills `offsets`, and ends with a barrier.
+fn look_back(tile: u32, digit: u32, run: Run) {
+    let offset = starts[params.stage * RADIX + digit] - run.start;
     var found = Search(select(0u, tile, digit <= params.digit.z), 0u);
     loop {
         found = search(found, digit);
+        atomicStore(&offsets[digit], offset + found.sum);
         if found.remaining == 0u {
-            publish(tile, digit, INCLUSIVE | ((found.sum + count) % INCLUSIVE));
+            publish(tile, digit, INCLUSIVE | ((found.sum + run.count) % INCLUSIVE));
         } else {
             atomicMax(&late, found.remaining);
         }
@@ -87,5 +96,4 @@ fn look_back(tile: u32, digit: u32, count: u32) -> u32 {
             found = Search(missing - 1u, found.sum + late_count);
         }
     }
-    return found.sum;
 }

@@ -279,3 +279,47 @@ pub async fn sort_slice<K: Key>(gpu: &Gpu, keys: &mut [K]) -> Result<()> {
     keys.copy_from_slice(&buffer.read(..).await?);
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use test_support::{FutureExt, gpus};
+
+    use super::*;
+
+    /// Every other tile looks unfinished for ever to some digits, and tile 3 to all of them.
+    const LOSSY_STATUS: &str = "
+        fn load_status(index: u32) -> u32 {
+            let tile = index / RADIX;
+            if tile == 3u || (tile % 2u == 0u && index % 3u == tile % 3u) {
+                return parity() ^ PARITY;
+            }
+            return atomicLoad(&status[index]);
+        }
+        fn store_status(index: u32, state: u32) { atomicStore(&status[index], state); }";
+
+    fn check_with_status(gpu: &Gpu, status: &'static str) {
+        let options = RadixSortOptions::default().keys_per_thread(8);
+        let mut sort = RadixSort::new(gpu, &options).unwrap();
+        sort.engine.recipe.status = status;
+        let count = 7 * sort.engine.recipe.tile() + 5;
+        let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
+        let gpu_keys = Buffer::from_slice(gpu, "keys", &keys).unwrap();
+        let indices = Buffer::new(gpu, "indices", count).unwrap();
+        gpu.submit(|batch| sort.argsort(batch, &gpu_keys, &indices, count, Order::ascending()))
+            .unwrap();
+
+        let mut expected: Vec<u32> = (0..count).collect();
+        expected.sort_by_key(|&index| keys[index as usize]);
+        assert!(indices.read(..).block_on().unwrap() == expected);
+    }
+
+    #[test]
+    fn tiles_that_never_report_are_recounted() {
+        gpus().iter().for_each(|gpu| check_with_status(gpu, LOSSY_STATUS));
+    }
+
+    #[test]
+    fn the_status_functions_for_hlsl_sort_too() {
+        check_with_status(&test_support::gpu(), kernels::STATUS_FOR_HLSL);
+    }
+}

@@ -1,5 +1,5 @@
-// Ranks keys with workgroup memory alone. Each team has a mask for each digit, behind the counts,
-// in which a thread sets its own bit.
+// Ranks keys with workgroup memory alone. Each team has a mask for each digit, below the counts, in
+// which a thread sets its own bit.
 
 // The threads that hold one row of neighbouring keys.
 fn row_width() -> u32 {
@@ -11,20 +11,18 @@ fn rank_keys(rank: u32) {
     let own_bit = 1u << (rank % TEAM);
     @unroll for (var row = 0u; row < KEYS; row++) {
         let digit = digit_of(keys[row], params.digit);
-        let mask = COUNT_CELLS + team * RADIX + digit;
-        atomicXor(&cells[mask], own_bit);
+        atomicXor(&cells[COUNT_ROWS + team][digit], own_bit);
         workgroupBarrier();
 
-        let peers = atomicLoad(&cells[mask]);
+        let peers = atomicLoad(&cells[COUNT_ROWS + team][digit]);
         let below = countOneBits(peers & (own_bit - 1u));
-        places[row] = unpack_count(atomicLoad(&cells[count_cell(team, digit)]), team) + below;
+        places[row] = unpack_count(atomicLoad(&cells[team / 2u][digit]), team) + below;
         workgroupBarrier();
 
         // Exclusive-or clears these bits whether or not the next row's have been set yet.
         if below == 0u {
-            atomicXor(&cells[mask], peers);
-            atomicAdd(&cells[count_cell(team, digit)], countOneBits(peers) << count_shift(team));
+            atomicXor(&cells[COUNT_ROWS + team][digit], peers);
+            atomicAdd(&cells[team / 2u][digit], pack_count(countOneBits(peers), team));
         }
     }
-    workgroupBarrier();
 }

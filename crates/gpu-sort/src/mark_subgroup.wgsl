@@ -1,0 +1,6 @@
+fn mark_(row: u32, rank: u32, is_kept: bool) {
+    let votes = ballot_(is_kept);
+    if subgroup.lane % 32u == 0u {
+        atomicOr(&kept_[row][rank / 32u], votes << (rank % 32u));
+    }
+}
