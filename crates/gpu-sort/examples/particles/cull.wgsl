@@ -1,0 +1,10 @@
+// The camera is at the origin, and looks along +z through a right angle.
+
+fn key(index: u32) -> u32 {
+    let particle = particles[index];
+    let reach = abs(particle.position.xy) - particle.radius;
+    if particle.position.z < 0.1 || max(reach.x, reach.y) > particle.position.z {
+        return 0xffffffffu;
+    }
+    return key_from_f32(particle.position.z);
+}
