@@ -12,6 +12,7 @@ mod orbit;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;
 mod shading;
+mod splats;
 
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> std::process::ExitCode {

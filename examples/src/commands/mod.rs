@@ -3,6 +3,7 @@
 
 mod info;
 mod normals;
+mod splats;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -28,6 +29,8 @@ enum Command {
     Info,
     /// Compute the normals of a mesh, and show it or write it with them.
     Normals(normals::Args),
+    /// Show Gaussian splat files, render them to pictures, or convert them to PLY.
+    Splats(splats::Args),
 }
 
 /// The flags that choose a device, which every command takes.
@@ -67,6 +70,7 @@ pub(crate) async fn main() -> ExitCode {
     let result = match command {
         Some(Command::Info) | None => info::run(&device).await,
         Some(Command::Normals(args)) => normals::run(args, &device).await,
+        Some(Command::Splats(args)) => splats::run(args, &device).await,
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

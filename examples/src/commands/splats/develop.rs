@@ -1,0 +1,51 @@
+//! From the GPU's pixels to PNG files.
+
+use std::path::Path;
+
+use anyhow::Result;
+use glam::Vec4;
+use half::f16;
+use image::ExtendedColorType::{L16, Rgb8, Rgba8};
+
+use crate::output::write_png;
+
+/// `words` are premultiplied: one of RGBA8 for each pixel, or two of half floats.
+pub(super) fn color(
+    path: &Path,
+    size: [u32; 2],
+    mut words: Vec<u32>,
+    transparent: bool,
+) -> Result<()> {
+    let count = size[0] as usize * size[1] as usize;
+    if words.len() > count {
+        words = bytemuck::cast_slice(&words)
+            .iter()
+            .map(|&pixel| straight(pixel, transparent))
+            .collect();
+    }
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+    if transparent {
+        return write_png(path, size, Rgba8, bytes);
+    }
+    for index in 0..count {
+        bytes.copy_within(4 * index..4 * index + 4, 3 * index);
+    }
+    write_png(path, size, Rgb8, &bytes[..3 * count])
+}
+
+/// PNG's colours are not premultiplied.
+fn straight(pixel: [f16; 4], transparent: bool) -> u32 {
+    let mut color = Vec4::from(pixel.map(f16::to_f32));
+    if transparent && color.w > 0.0 {
+        color = (color / color.w).with_w(color.w);
+    }
+    u32::from_ne_bytes((color * 255.0 + 0.5).as_u8vec4().to_array())
+}
+
+/// Returns how many depths were too great for 16 bits.
+pub(super) fn depth(path: &Path, size: [u32; 2], depths: &[f32], scale: f32) -> Result<usize> {
+    #[expect(clippy::cast_possible_truncation, reason = "those that saturate are counted")]
+    let values: Vec<u16> = depths.iter().map(|depth| (depth * scale + 0.5) as u16).collect();
+    write_png(path, size, L16, bytemuck::cast_slice(&values))?;
+    Ok(depths.iter().filter(|&depth| depth * scale > f32::from(u16::MAX)).count())
+}
