@@ -68,10 +68,27 @@ impl Digits {
         let mut each = [[0; 4]; MAX_PASSES as usize];
         for (pass, digit) in (0..passes).zip(&mut each) {
             // Digits of even width have the fewest buckets, and so the longest runs to write.
-            let width = (bits + pass) / passes;
+            // The wider ones come first: a pass updates the status of its own digits only, and the
+            // next would take a stale one for its own.
+            let width = (bits + passes - 1 - pass) / passes;
             *digit = [shift, flip >> shift, (1 << width) - 1, last];
             shift += width;
         }
         Ok(Self { passes, each })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_digit_is_wider_than_the_one_before() {
+        for bits in 0..=32 {
+            let digits = Digits::new(Order::ascending().bits(bits), Encoding::Unsigned).unwrap();
+            let widths = digits.each.map(|digit| digit[2].count_ones());
+            assert!(widths.is_sorted_by(|a, b| a >= b), "{bits} bits: {widths:?}");
+            assert_eq!(widths.iter().sum::<u32>(), bits);
+        }
     }
 }
