@@ -192,7 +192,7 @@ fn a_picture_is_complete_even_if_its_tile_lists_overflow() {
     let scratch = scratch();
     let haze = Splat { opacity: 0.0045, ..Splat::round(Vec3::ZERO, 50.0, Vec3::ZERO) };
     let mut splats = vec![haze; 600];
-    splats.push(Splat::round(Vec3::Z, 50.0, Vec3::splat(10.0)));
+    splats.push(Splat { opacity: 0.5, ..Splat::round(Vec3::Z, 50.0, Vec3::splat(20.0)) });
     write_scene(&scratch, "haze.ply", splats, Axes::RDF);
     scratch.succeeds(&words("haze.ply --cameras c.json --frames 3 --size 128x128 --out f"));
     for name in listing(&scratch, "f") {

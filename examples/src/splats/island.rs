@@ -13,13 +13,13 @@ const POND: Vec2 = vec2(0.42, 0.36);
 const POND_RADIUS: f32 = 0.36;
 const WATER_LEVEL: f32 = -0.012;
 
-/// About 100,000 splats of SH degree 3, the same every time.
+/// About 120,000 splats of SH degree 3, the same every time.
 pub(crate) fn island() -> Scene {
     let mut garden = Garden { splats: Vec::new(), state: 7 };
     garden.rock();
     garden.grass();
     let root = vec3(TREE.x, ground(TREE) - 0.03, TREE.y);
-    garden.branch(root, vec3(0.25, 1.0, 0.1).normalize(), 0.46, 0.075, 5);
+    garden.branch(root, vec3(-0.1, 1.0, -0.1).normalize(), 0.5, 0.07, 5);
     garden.petals();
     let mut scene = Scene::new(std::mem::take(&mut garden.splats));
     scene.append(&garden.pond());
@@ -94,12 +94,12 @@ impl Garden {
                 + 0.5 * (16.0 * angle + 9.0 * down).sin().abs();
             let at = heading
                 * shore(heading)
-                * (1.0 - down).powf(0.85)
+                * (1.0 - down).powf(0.6)
                 * (1.0 - 0.3 * down.sqrt() * crags);
-            vec3(at.x, -0.8 * down, at.y)
+            vec3(at.x, -0.95 * down, at.y)
         };
-        for _ in 0..22_000 {
-            let (angle, down) = (TAU * self.random(), 0.995 - 0.98 * self.random().sqrt());
+        for _ in 0..30_000 {
+            let (angle, down) = (TAU * self.random(), 0.998 - 0.99 * self.random().powf(0.7));
             let point = surface(angle, down);
             let around = surface(angle + 1e-3, down) - point;
             let normal =
@@ -107,24 +107,24 @@ impl Garden {
             let stratum = 0.5 + 0.5 * (45.0 * down + 2.0 * (3.0 * angle).sin()).sin();
             let color = vec3(0.5, 0.37, 0.29).lerp(vec3(0.68, 0.55, 0.43), stratum);
             let sun = 0.55 + 0.8 * normal.dot(SUN) + 0.2 * self.random();
-            self.add(point, normal, [0.013, 0.003], color * light(sun) * (1.0 - 0.4 * down));
+            self.add(point, normal, [0.011, 0.003], color * light(sun) * (1.0 - 0.4 * down));
         }
     }
 
     fn grass(&mut self) {
-        for _ in 0..3000 {
+        for _ in 0..9000 {
             let point = self.land();
             self.add(
                 point,
                 Vec3::Y,
-                [0.03, 0.003],
+                [0.016, 0.003],
                 vec3(0.2, 0.33, 0.13) * light(dapple(point.xz())),
             );
         }
         for _ in 0..24_000 {
             let (root, lean) = (self.land(), Vec3::Y + 0.45 * self.direction());
             let height = 0.01 + 0.012 * self.random();
-            let green = vec3(0.27, 0.5, 0.17).lerp(vec3(0.66, 0.8, 0.3), self.random());
+            let green = vec3(0.22, 0.43, 0.2).lerp(vec3(0.58, 0.72, 0.33), self.random());
             self.add(
                 root + lean * height,
                 lean,
@@ -152,9 +152,9 @@ impl Garden {
     /// A limb, and `forks` more generations of them.
     fn branch(&mut self, mut at: Vec3, mut heading: Vec3, length: f32, radius: f32, forks: u32) {
         const STEPS: u8 = 24;
-        let bend = 0.05 * self.direction();
+        let bend = 0.03 * self.direction();
         for step in 0..STEPS {
-            heading = (heading + bend).normalize();
+            heading = (heading + bend + 0.012 * Vec3::Y).normalize();
             at += heading * length / f32::from(STEPS);
             let radius = radius * (1.0 - 0.35 * f32::from(step) / f32::from(STEPS));
             for _ in 0..1 + forks * forks * forks / 2 {
@@ -172,9 +172,9 @@ impl Garden {
         for index in 0..count {
             let turn =
                 Quat::from_axis_angle(heading, first + TAU * f32::from(index) / f32::from(count));
-            let spread = (0.6 + 0.4 * self.random()) * (turn * heading.any_orthonormal_vector());
-            let next = ((heading + spread) * vec3(1.0, 0.75, 1.0) + 0.1 * Vec3::Y).normalize();
-            let length = length * (0.66 + 0.14 * self.random());
+            let spread = (0.8 + 0.4 * self.random()) * (turn * heading.any_orthonormal_vector());
+            let next = ((heading + spread) * vec3(1.0, 0.55, 1.0) + 0.08 * Vec3::Y).normalize();
+            let length = length * (0.68 + 0.14 * self.random());
             self.branch(at, next, length, 0.56 * radius, forks);
         }
     }
@@ -184,7 +184,7 @@ impl Garden {
         for _ in 0..220 {
             let (outward, facing) = (self.direction(), self.direction());
             let point = center + outward * vec3(0.13, 0.075, 0.13) * self.random().cbrt();
-            let sun = 0.4 + 0.45 * outward.dot(SUN) + 0.7 * (point.y - 1.0) + 0.2 * self.random();
+            let sun = 0.4 + 0.45 * outward.dot(SUN) + 0.7 * (point.y - 1.05) + 0.2 * self.random();
             let lit = vec3(1.0, 0.74, 0.82).lerp(vec3(1.0, 0.93, 0.94), tint);
             let color = vec3(0.62, 0.27, 0.47).lerp(lit, sun.clamp(0.0, 1.0));
             self.add(point, facing + outward * 0.9, [0.0075, 0.002], color);

@@ -46,7 +46,8 @@ impl World {
 
     /// A view of the bulk of the splats, for a picture whose width over its height is `aspect`.
     pub(crate) fn framing(&self, aspect: f32) -> Orbit {
-        Orbit::framing(self.bounds.center(), self.bounds.radius() / aspect.min(1.0))
+        // The corners of a box around a capture are mostly empty.
+        Orbit::framing(self.bounds.center(), 0.9 * self.bounds.radius() / aspect.min(1.0))
     }
 }
 
@@ -67,7 +68,7 @@ pub(crate) struct SplatsScene {
 
 impl SplatsScene {
     pub(crate) fn new(gpu: &Gpu, target: RenderTarget, world: World, style: Style) -> Result<Self> {
-        let space = if target.color.is_srgb() { ColorSpace::Linear } else { ColorSpace::Srgb };
+        let space = if target.color.is_srgb() { ColorSpace::Linear } else { ColorSpace::Encoded };
         let compositor = Compositor::new(gpu, target, space)?;
         Ok(Self { world, painter: Painter::new(gpu, style)?, compositor })
     }
