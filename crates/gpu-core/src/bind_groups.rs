@@ -9,21 +9,21 @@ use crate::Result;
 pub(crate) enum Binding {
     /// The id of the shader whose layout this is.
     Layout(u64),
-    /// A buffer, and how many of its first bytes are bound.
-    Buffer(wgpu::Buffer, wgpu::BufferSize),
+    /// A buffer, with the offset and the size of the bytes that are bound.
+    Buffer(wgpu::Buffer, u64, wgpu::BufferSize),
     View(wgpu::TextureView),
     Sampler(wgpu::Sampler),
 }
 
 impl Binding {
     pub(crate) fn is(&self, buffer: &wgpu::Buffer) -> bool {
-        matches!(self, Self::Buffer(bound, _) if bound == buffer)
+        matches!(self, Self::Buffer(bound, ..) if bound == buffer)
     }
 
     /// Whether both are the same buffer, or views of the same texture.
     pub(crate) fn aliases(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Buffer(a, _), b) => b.is(a),
+            (Self::Buffer(a, ..), b) => b.is(a),
             (Self::View(a), Self::View(b)) => a.texture() == b.texture(),
             _ => false,
         }
@@ -32,11 +32,13 @@ impl Binding {
     pub(crate) fn resource(&self) -> Option<wgpu::BindingResource<'_>> {
         Some(match self {
             Self::Layout(_) => return None,
-            Self::Buffer(buffer, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer,
-                offset: 0,
-                size: Some(*size),
-            }),
+            Self::Buffer(buffer, offset, size) => {
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: *offset,
+                    size: Some(*size),
+                })
+            }
             Self::View(view) => wgpu::BindingResource::TextureView(view),
             Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
         })

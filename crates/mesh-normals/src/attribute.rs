@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use gpu_core::slot::{Binder, Declaration};
-use gpu_core::{Buffer, Element, Gpu, Resource, Slot, check_limit, wgpu};
+use gpu_core::{Buffer, Element, Gpu, wgpu};
 
 use crate::{Error, Result};
 
@@ -111,21 +110,6 @@ impl<'a> Attribute<'a> {
             ))),
         }
     }
-
-    pub(crate) fn bind(
-        &self,
-        gpu: &Gpu,
-        name: &'static str,
-        components: u32,
-        vertices: u32,
-    ) -> Result<Bound> {
-        let (buffer, [offset, stride]) = self.as_floats(gpu, name, components, vertices)?;
-        let end = vertices.checked_sub(1).map_or(0, |last| offset + last * stride + components);
-        let limit = gpu.limits().max_storage_buffer_binding_size;
-        let what = format_args!("the end in bytes of the {name}");
-        check_limit(what, 4 * u64::from(end), "max_storage_buffer_binding_size", limit)?;
-        Ok(Bound { name, buffer: buffer.raw().clone(), offset, stride, components, end })
-    }
 }
 
 impl fmt::Debug for Attribute<'_> {
@@ -135,84 +119,5 @@ impl fmt::Debug for Attribute<'_> {
             .field("offset", &self.offset)
             .field("stride", &self.stride)
             .finish()
-    }
-}
-
-/// A checked attribute, counted in floats. It fills a [`Floats`] slot.
-pub(crate) struct Bound {
-    name: &'static str,
-    buffer: wgpu::Buffer,
-    offset: u32,
-    stride: u32,
-    components: u32,
-    end: u32,
-}
-
-impl Bound {
-    /// Prepares to read this while `output` is written, and says whether they share a buffer.
-    ///
-    /// wgpu binds a written buffer only once. The shader then reads this through the output's
-    /// binding, and `stand_in` fills the unused one.
-    pub(crate) fn beside(&mut self, output: &Self, stand_in: &wgpu::Buffer) -> Result<bool> {
-        if self.buffer != output.buffer {
-            return Ok(false);
-        }
-        if self.overlaps(output) {
-            let problem = format_args!("they would overwrite the {} in that buffer", self.name);
-            let (name, offset, stride) = (output.name, output.offset, output.stride);
-            let [offset, stride] = [offset, stride].map(|floats| 4 * u64::from(floats));
-            let what = format_args!("{name} at offset {offset} and stride {stride}");
-            return Err(Error::invalid(what, problem));
-        }
-        self.buffer = stand_in.clone();
-        Ok(true)
-    }
-
-    /// Exact for equal strides. With unequal ones, ranges that meet must be apart in every period.
-    fn overlaps(&self, other: &Self) -> bool {
-        if self.end <= other.offset || other.end <= self.offset {
-            return false;
-        }
-        let (mut period, mut rest) = (self.stride, other.stride);
-        while rest != 0 {
-            (period, rest) = (rest, period % rest);
-        }
-        let gap = (i64::from(other.offset) - i64::from(self.offset)).rem_euclid(period.into());
-        gap < self.components.into() || i64::from(period) - gap < other.components.into()
-    }
-}
-
-impl Resource for Bound {
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        let limit = binder.gpu().limits().max_storage_buffer_binding_size;
-        binder.buffer(&self.buffer, self.buffer.size().min(limit) / 4 * 4)?;
-        binder.param(&[self.offset, self.stride])
-    }
-}
-
-/// Declares `SLOT: array<f32>`, and `params.SLOT_layout` with an attribute's offset and stride.
-pub(crate) struct Floats {
-    read_only: bool,
-}
-
-impl Floats {
-    pub(crate) const READ: Self = Self { read_only: true };
-    pub(crate) const WRITE: Self = Self { read_only: false };
-}
-
-impl Slot for Floats {
-    fn declare(&self, declaration: &mut Declaration<'_>) -> Result<()> {
-        let binding = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Storage { read_only: self.read_only },
-            has_dynamic_offset: false,
-            min_binding_size: wgpu::BufferSize::new(4),
-        };
-        let access = if self.read_only { "read" } else { "read_write" };
-        declaration.binding(binding, &format!("var<storage, {access}> SLOT: array<f32>"));
-        declaration.param::<[u32; 2]>("SLOT_layout")
-    }
-
-    fn expects(&self) -> String {
-        "a vertex attribute".to_owned()
     }
 }

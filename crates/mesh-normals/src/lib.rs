@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod attribute;
+mod bound;
 mod cpu;
 mod creases;
 mod normals;

@@ -2,7 +2,7 @@
 
 use gpu_core::{Arg, Batch, Gpu, Kernel};
 
-use crate::attribute::Floats;
+use crate::bound::{Bound, Floats};
 use crate::table::{Follow, ring_shader};
 use crate::{Attribute, Result, Table};
 
@@ -71,14 +71,14 @@ impl Normals {
         positions: Attribute<'_>,
         normals: Attribute<'_>,
     ) -> Result<()> {
-        let vertices = table.vertex_count();
-        let mut positions = positions.bind(batch.gpu(), "positions", 3, vertices)?;
-        let normals = normals.bind(batch.gpu(), "normals", 3, vertices)?;
+        let (gpu, vertices) = (batch.gpu(), table.vertex_count());
+        let mut positions = Bound::new(gpu, "positions", positions, 3, vertices)?;
+        let mut normals = Bound::new(gpu, "normals", normals, 3, vertices)?;
         if vertices == 0 {
             return Ok(());
         }
-        let interleaved = positions.beside(&normals, table.headers.raw())?;
-        let kernel = if interleaved { &self.interleaved } else { &self.separate };
+        normals.write_beside(gpu, &mut [&mut positions], table.headers.raw())?;
+        let kernel = if positions.interleaved { &self.interleaved } else { &self.separate };
         let args: [Arg<'_>; 4] = [
             ("headers", &table.headers),
             ("rings", &table.rings),

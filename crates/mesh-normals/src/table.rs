@@ -2,7 +2,7 @@
 
 use gpu_core::{Batch, Buffer, Gpu, Kernel, Shader};
 
-use crate::attribute::{Bound, Floats};
+use crate::bound::{Bound, Floats};
 use crate::rings::Rings;
 use crate::{FLAT, Result, Topology};
 

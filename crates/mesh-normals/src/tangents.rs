@@ -2,7 +2,7 @@
 
 use gpu_core::{Arg, Batch, Gpu, Kernel};
 
-use crate::attribute::Floats;
+use crate::bound::{Bound, Floats};
 use crate::table::{Follow, ring_shader};
 use crate::{Attribute, Result, Table};
 
@@ -60,18 +60,17 @@ impl Tangents {
         uvs: Attribute<'_>,
         tangents: Attribute<'_>,
     ) -> Result<()> {
-        let vertices = table.vertex_count();
-        let mut positions = positions.bind(batch.gpu(), "positions", 3, vertices)?;
-        let mut normals = normals.bind(batch.gpu(), "normals", 3, vertices)?;
-        let mut uvs = uvs.bind(batch.gpu(), "texture coordinates", 2, vertices)?;
-        let tangents = tangents.bind(batch.gpu(), "tangents", 4, vertices)?;
+        let (gpu, vertices) = (batch.gpu(), table.vertex_count());
+        let mut positions = Bound::new(gpu, "positions", positions, 3, vertices)?;
+        let mut normals = Bound::new(gpu, "normals", normals, 3, vertices)?;
+        let mut uvs = Bound::new(gpu, "texture coordinates", uvs, 2, vertices)?;
+        let mut tangents = Bound::new(gpu, "tangents", tangents, 4, vertices)?;
         if vertices == 0 {
             return Ok(());
         }
-        let mut interleaved = [0_u32; 3];
-        for (flag, input) in interleaved.iter_mut().zip([&mut positions, &mut normals, &mut uvs]) {
-            *flag = input.beside(&tangents, table.headers.raw())?.into();
-        }
+        let mut inputs = [&mut positions, &mut normals, &mut uvs];
+        tangents.write_beside(gpu, &mut inputs, table.headers.raw())?;
+        let interleaved = inputs.map(|input| u32::from(input.interleaved));
         let args: [Arg<'_>; 7] = [
             ("headers", &table.headers),
             ("rings", &table.rings),

@@ -51,13 +51,25 @@ impl<'a> Binder<'a> {
 
     /// Supplies the next binding: the first `bytes` of a storage buffer.
     pub fn buffer(&mut self, buffer: &wgpu::Buffer, bytes: u64) -> Result<()> {
+        self.buffer_at(buffer, 0, bytes)
+    }
+
+    /// Supplies the next binding: `bytes` of a storage buffer from `offset` on, which is a multiple
+    /// of the device's `min_storage_buffer_offset_alignment`.
+    pub fn buffer_at(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<()> {
+        let alignment = self.gpu.limits().min_storage_buffer_offset_alignment;
+        if !offset.is_multiple_of(alignment.into()) {
+            let problem = format_args!("the offset {offset} is not a multiple of {alignment}");
+            return Err(Error::invalid(self, problem));
+        }
         let limit = self.gpu.limits().max_storage_buffer_binding_size;
         let what = format_args!("the size in bytes of the buffer in {self}");
         check_limit(what, bytes, "max_storage_buffer_binding_size", limit)?;
-        let Some(size) = wgpu::BufferSize::new(bytes).filter(|_| bytes <= buffer.size()) else {
+        let fits = offset.saturating_add(bytes) <= buffer.size();
+        let Some(size) = wgpu::BufferSize::new(bytes).filter(|_| fits) else {
             return Err(self.mismatch(format_args!("a buffer of only {} bytes", buffer.size())));
         };
-        self.bindings.push(Binding::Buffer(buffer.clone(), size));
+        self.bindings.push(Binding::Buffer(buffer.clone(), offset, size));
         Ok(())
     }
 
