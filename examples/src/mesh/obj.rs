@@ -8,6 +8,8 @@ use super::{Mesh, check_count, polygon};
 
 pub(super) fn read(text: &str) -> Result<Mesh> {
     let mut file = File::default();
+    let ends_with_word =
+        |word: &str| word.as_bytes().as_ptr_range().end == text.as_bytes().as_ptr_range().end;
     let mut lines = lines(text);
     let mut words = Vec::new();
     while let Some((line, text)) = lines.next() {
@@ -27,6 +29,12 @@ pub(super) fn read(text: &str) -> Result<Mesh> {
         if !is_prose(&words[1..]) {
             file.line = line;
             statement(&mut file, &words[1..]).with_context(|| format!("line {line}"))?;
+        }
+        if let [_, first, .., last] = words[..]
+            && ends_with_word(last)
+        {
+            let parts = |word: &str| word.split('/').filter(|part| !part.is_empty()).count();
+            ensure!(parts(last) >= parts(first), "line {line}: the file is cut short in a face");
         }
     }
     file.triangulate()
