@@ -4,6 +4,7 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 mod canvas;
+mod cloth;
 #[cfg(not(target_arch = "wasm32"))]
 mod commands;
 mod mesh;

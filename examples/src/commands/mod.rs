@@ -1,6 +1,7 @@
 //! The command line. Each command reads its input first and opens the GPU afterwards, so that a bad
 //! file costs one line of error and nothing else.
 
+mod cloth;
 mod info;
 mod normals;
 mod splats;
@@ -27,6 +28,8 @@ struct Cli {
 enum Command {
     /// Show the adapter, its features and limits, and the code paths chosen.
     Info,
+    /// Hang a curtain in the wind, or hang or drop a mesh, and show it or write it.
+    Cloth(cloth::Args),
     /// Compute the normals of a mesh, and show it or write it with them.
     Normals(normals::Args),
     /// Show Gaussian splat files, render them to pictures, or convert them to PLY.
@@ -68,7 +71,9 @@ fn announce(adapter: &wgpu::AdapterInfo) {
 pub(crate) async fn main() -> ExitCode {
     let Cli { command, device } = Cli::parse();
     let result = match command {
-        Some(Command::Info) | None => info::run(&device).await,
+        Some(Command::Info) => info::run(&device).await,
+        Some(Command::Cloth(args)) => cloth::run(args, &device).await,
+        None => cloth::run(cloth::Args::default(), &device).await,
         Some(Command::Normals(args)) => normals::run(args, &device).await,
         Some(Command::Splats(args)) => splats::run(args, &device).await,
     };

@@ -1,0 +1,105 @@
+//! Solid shapes that push cloth and are not pushed back.
+
+use glam::{Quat, Vec3, Vec4};
+
+use crate::settings::{check_at_least, check_vector};
+use crate::{Error, Result};
+
+pub(crate) const CAPSULE: u32 = 0;
+pub(crate) const PLANE: u32 = 1;
+const CUBOID: u32 = 2;
+
+/// A solid in world space, for [`Garment::set_colliders`](crate::Garment::set_colliders), which
+/// checks its values. It touches particles, so it should be wider than the gaps between them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Collider {
+    kind: u32,
+    centre: Vec3,
+    radius: f32,
+    /// Half of a capsule's axis, a plane's normal, or a box's rotation.
+    attitude: Vec4,
+    half_size: Vec3,
+}
+
+gpu_core::wgsl_struct! {
+    /// A collider at both ends of a step. The `w` of a centre is the radius.
+    pub(crate) struct Sweep {
+        old_centre: Vec4,
+        centre: Vec4,
+        old_attitude: Vec4,
+        attitude: Vec4,
+        half_size: Vec3,
+        kind: u32,
+    }
+}
+
+impl Collider {
+    const POINT: Self = Self {
+        kind: CAPSULE,
+        centre: Vec3::ZERO,
+        radius: 0.0,
+        attitude: Vec4::ZERO,
+        half_size: Vec3::ZERO,
+    };
+
+    /// A ball.
+    pub fn sphere(centre: Vec3, radius: f32) -> Self {
+        Self { centre, radius, ..Self::POINT }
+    }
+
+    /// Everything within `radius` of the segment from `a` to `b`.
+    pub fn capsule(a: Vec3, b: Vec3, radius: f32) -> Self {
+        Self { attitude: ((b - a) / 2.0).extend(0.0), ..Self::sphere(a.midpoint(b), radius) }
+    }
+
+    /// Everything behind the plane through `point`. `normal` points out, and may have any length.
+    pub fn plane(point: Vec3, normal: Vec3) -> Self {
+        Self { kind: PLANE, centre: point, attitude: normal.normalize().extend(0.0), ..Self::POINT }
+    }
+
+    /// A box that reaches `half_size` from its centre along each of its own axes.
+    pub fn cuboid(centre: Vec3, rotation: Quat, half_size: Vec3) -> Self {
+        let attitude = Vec4::from(rotation).normalize();
+        Self { kind: CUBOID, centre, attitude, half_size, ..Self::POINT }
+    }
+
+    pub(crate) fn check(&self, index: usize) -> Result<()> {
+        check_vector(format_args!("the position of collider {index}"), self.centre)?;
+        check_at_least(format_args!("the radius of collider {index}"), self.radius, 0.0)?;
+        for half in self.half_size.to_array() {
+            check_at_least(format_args!("the half size of collider {index}"), half, 0.0)?;
+        }
+        let what = match self.kind {
+            CAPSULE => {
+                let axis = self.attitude.truncate();
+                return check_vector(format_args!("the axis of collider {index}"), axis);
+            }
+            PLANE => "normal",
+            _ => "rotation",
+        };
+        if !self.attitude.is_normalized() {
+            let what = format_args!("the {what} of collider {index}");
+            return Err(Error::invalid(what, "it must be finite and not zero"));
+        }
+        Ok(())
+    }
+
+    /// The way here from `old`. A collider that is new, or of another kind, does not move.
+    pub(crate) fn sweep(&self, old: Option<&Self>) -> Sweep {
+        let old = old.filter(|old| old.kind == self.kind).unwrap_or(self);
+        let old_attitude = match self.kind {
+            CUBOID if old.attitude.dot(self.attitude) < 0.0 => -old.attitude,
+            // Halfway between opposite normals there is none.
+            PLANE if old.attitude.dot(self.attitude) < 0.0 => self.attitude,
+            _ => old.attitude,
+        };
+        Sweep {
+            old_centre: old.centre.extend(old.radius),
+            centre: self.centre.extend(self.radius),
+            old_attitude,
+            attitude: self.attitude,
+            half_size: self.half_size,
+            kind: self.kind,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Long-range attachments (Kim, Chentanez and Müller 2012): each particle's distance along the
+//! surface to the nearest pin in each of the nearest groups of pins.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::{NONE, word};
+
+pub(super) const MAX_TETHERS: u32 = 3;
+/// A tether is one word: its anchor in these low bits, and its length in the others.
+pub(crate) const ANCHOR_BITS: u32 = 12;
+pub(crate) const NO_TETHER: u32 = NONE;
+const MAX_ANCHORS: usize = 1 << ANCHOR_BITS;
+/// Leaves room to round up, and for `NO_TETHER`.
+const LONGEST: u32 = (NONE >> ANCHOR_BITS) - 2;
+
+pub(super) trait Surface {
+    /// Calls `reach` with each neighbour of `from`, which is `distance` from `anchor`, and with a
+    /// distance from `anchor` to that neighbour that is no less than the true one.
+    fn spread(&self, from: u32, anchor: u32, distance: f32, reach: impl FnMut(u32, f32));
+}
+
+#[derive(Default)]
+pub(super) struct Tethers {
+    /// The pins that tethers end at.
+    pub(super) anchors: Vec<u32>,
+    /// Every particle's nearest tether, then every particle's next.
+    pub(super) layers: Vec<Vec<u32>>,
+    pub(super) unit: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Path {
+    distance: f32,
+    anchor: u32,
+}
+
+/// Dijkstra's search from all the anchors at once, keeping `most` groups for each particle.
+pub(super) fn find(surface: &impl Surface, pinned: &[bool], most: u32) -> Tethers {
+    let (anchors, groups) = anchors(surface, pinned);
+    let count = groups.last().map_or(0, |last| last + 1).min(most) as usize;
+    if count == 0 {
+        return Tethers::default();
+    }
+    let mut paths = vec![Path { distance: f32::INFINITY, anchor: NONE }; count * pinned.len()];
+    // Distances are not negative, so their bits sort as they do.
+    let entry = |distance: f32, particle: u32| {
+        Reverse(u64::from(distance.to_bits()) << 32 | u64::from(particle))
+    };
+    let mut queue = BinaryHeap::new();
+    for (&particle, anchor) in anchors.iter().zip(0..) {
+        paths[count * particle as usize] = Path { distance: 0.0, anchor };
+        queue.push(entry(0.0, particle));
+    }
+    while let Some(Reverse(next)) = queue.pop() {
+        let [from, bits] =
+            [next & u64::from(NONE), next >> 32].map(|half| u32::try_from(half).unwrap_or(NONE));
+        for slot in count * from as usize..count * (from as usize + 1) {
+            let Path { distance, anchor } = paths[slot];
+            if distance.to_bits() != bits {
+                continue;
+            }
+            surface.spread(from, anchors[anchor as usize], distance, |to, distance| {
+                if offer(
+                    &mut paths[count * to as usize..][..count],
+                    Path { distance, anchor },
+                    &groups,
+                ) {
+                    queue.push(entry(distance, to));
+                }
+            });
+        }
+    }
+
+    let distances = paths.iter().filter(|path| path.anchor != NONE).map(|path| path.distance);
+    let unit = distances.fold(1e-6, f32::max) / LONGEST as f32;
+    #[expect(clippy::cast_possible_truncation, reason = "at most `LONGEST` and one more")]
+    let pack = |path: &Path| match path.anchor {
+        NONE => NO_TETHER,
+        anchor => ((path.distance / unit).ceil() as u32) << ANCHOR_BITS | anchor,
+    };
+    let layers = (0..count).map(|layer| paths[layer..].iter().step_by(count).map(pack).collect());
+    Tethers { anchors, layers: layers.collect(), unit }
+}
+
+/// Keeps `known` sorted, with one path to a group. Returns whether `path` went in.
+fn offer(known: &mut [Path], path: Path, groups: &[u32]) -> bool {
+    let group = groups.get(path.anchor as usize);
+    let rival = known.iter().position(|old| groups.get(old.anchor as usize) == group);
+    let mut at = rival.unwrap_or(known.len() - 1);
+    if path.distance >= known[at].distance {
+        return false;
+    }
+    while at > 0 && known[at - 1].distance > path.distance {
+        known[at] = known[at - 1];
+        at -= 1;
+    }
+    known[at] = path;
+    true
+}
+
+/// The pins that have a free neighbour, and the group of each, numbered in order. Past
+/// `MAX_ANCHORS` they are thinned evenly, which lengthens some tethers and shortens none.
+fn anchors(surface: &impl Surface, pinned: &[bool]) -> (Vec<u32>, Vec<u32>) {
+    let (mut found, mut visited) = (Vec::new(), vec![false; pinned.len()]);
+    for seed in (0..word(pinned.len())).filter(|&particle| pinned[particle as usize]) {
+        let mut stack = vec![seed];
+        while let Some(pin) = stack.pop() {
+            if std::mem::replace(&mut visited[pin as usize], true) {
+                continue;
+            }
+            let mut borders = false;
+            surface.spread(pin, pin, 0.0, |next, _| match pinned[next as usize] {
+                true => stack.push(next),
+                false => borders = true,
+            });
+            if borders {
+                found.push((pin, seed));
+            }
+        }
+    }
+    let kept: Vec<_> = found.iter().step_by(found.len().div_ceil(MAX_ANCHORS).max(1)).collect();
+    let groups = kept.chunk_by(|a, b| a.1 == b.1).zip(0..);
+    groups.flat_map(|(pins, group)| pins.iter().map(move |pin| (pin.0, group))).unzip()
+}

@@ -1,0 +1,273 @@
+//! The kernels, and the order that a step runs them in.
+//!
+//! This is XPBD with small substeps and one iteration (Macklin, Müller and Chentanez 2016; Macklin
+//! and others 2019). Between substeps a particle has a position and the displacement that forces
+//! alone would give it. A substep corrects those displacements, and `advance.wgsl` then moves each
+//! particle and works out its next one.
+
+mod neighbours;
+mod prepare;
+mod records;
+mod storage;
+
+use glam::{UVec2, Vec3, Vec4};
+use gpu_core::{Arg, Batch, Buffer, Gpu, Kernel, Shader};
+
+use crate::collider::{CAPSULE, PLANE, Sweep};
+use crate::pattern::{ANCHOR_BITS, Edge, NO_TETHER, PATCH_PARTICLES, PATCH_THREADS};
+use crate::progress::{Clock, Progress};
+use crate::step::BoundPose;
+use crate::{Attribute, ClothOptions, Environment, Garment, NONE, Result};
+use neighbours::SelfCollision;
+use records::{Origin, Substep, Target};
+use storage::Jobs;
+
+pub(crate) use neighbours::Neighbours;
+pub(crate) use records::Particle;
+pub(crate) use storage::Storage;
+
+/// The threads in a workgroup that takes one item each.
+const BLOCK: u32 = 128;
+/// The columns and rows that a workgroup of `sheet.wgsl` finishes, out of the 32 that it loads.
+const TILE_INTERIOR: UVec2 = UVec2::new(30, 28);
+/// Oblique to every axis, so that a wind from any side moves both. In cycles for each gust length.
+const GUST_WAVES: [Vec3; 2] = [Vec3::new(0.8, 0.15, 0.58), Vec3::new(-0.25, 0.33, 0.3)];
+
+/// What one step works from.
+pub(crate) struct Step<'a> {
+    pub(crate) garments: &'a [Garment],
+    /// One for each garment.
+    pub(crate) poses: &'a [Option<BoundPose>],
+    pub(crate) options: &'a ClothOptions,
+    pub(crate) environment: &'a Environment,
+    pub(crate) substeps: u32,
+}
+
+pub(crate) struct Solver {
+    pose: Kernel,
+    follow: Kernel,
+    aim: Kernel,
+    carry: Kernel,
+    sheet: Kernel,
+    patches: Kernel,
+    mesh: Kernel,
+    write: Kernel,
+    /// Compiled when a garment first asks for it.
+    self_collision: Option<SelfCollision>,
+    colliders: Buffer<Sweep>,
+    pub(crate) overflows: Buffer<u32>,
+}
+
+/// A kernel whose workgroups each take one of some [`Jobs`].
+fn job_shader(label: &str, wgsl: &'static str) -> Shader {
+    Shader::new(label, wgsl)
+        .source("jobs.wgsl", include_str!("jobs.wgsl"))
+        .workgroup_size([BLOCK])
+        .zero_workgroup_memory(false)
+        .constant("NONE", NONE)
+        .read::<u32>("words")
+        .read::<records::Garment>("garments")
+        .param::<u32>("jobs")
+}
+
+/// A kernel that ends a substep.
+fn advancing_shader(label: &str, wgsl: &'static str) -> Shader {
+    job_shader(label, wgsl)
+        .source("advance.wgsl", include_str!("advance.wgsl"))
+        .source("colliders.wgsl", include_str!("colliders.wgsl"))
+        .constant("ANCHOR_BITS", ANCHOR_BITS)
+        .constant("NO_TETHER", NO_TETHER)
+        .constant("CAPSULE", CAPSULE)
+        .constant("PLANE", PLANE)
+        .read::<Particle>("before")
+        .write::<Particle>("after")
+        .read::<Target>("targets")
+        .read::<Origin>("origins")
+        .read::<Sweep>("colliders")
+        .param::<Substep>("substep")
+}
+
+impl Storage {
+    /// Records a kernel that was built on [`job_shader`].
+    fn dispatch(
+        &self,
+        batch: &mut Batch<'_>,
+        kernel: &Kernel,
+        jobs: Jobs,
+        more: &[Arg<'_>],
+    ) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let shared: [Arg<'_>; 3] =
+            [("words", &self.words), ("garments", &self.garments), ("jobs", &jobs.offset)];
+        kernel.dispatch(batch, jobs.size(), &[&shared, more].concat())
+    }
+}
+
+impl Solver {
+    pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
+        let kernel = |shader: Shader| Kernel::new(gpu, &shader);
+        Ok(Self {
+            pose: kernel(
+                job_shader("cloth pose", include_str!("pose.wgsl"))
+                    .read::<f32>("pose")
+                    .param::<u32>("pose_buffer")
+                    .write::<Vec4>("goals")
+                    .write::<Particle>("particles"),
+            )?,
+            follow: kernel(
+                Shader::new("cloth follow", include_str!("follow.wgsl"))
+                    .read::<records::Garment>("garments")
+                    .read::<Particle>("particles")
+                    .write::<Origin>("origins"),
+            )?,
+            aim: kernel(
+                job_shader("cloth aim", include_str!("aim.wgsl"))
+                    .read::<Origin>("origins")
+                    .read::<Vec4>("goals")
+                    .write::<Target>("targets")
+                    .param::<u32>("moving"),
+            )?,
+            carry: kernel(
+                job_shader("cloth carry", include_str!("carry.wgsl"))
+                    .read::<Origin>("origins")
+                    .read::<Target>("targets")
+                    .write::<Particle>("particles"),
+            )?,
+            sheet: kernel(
+                advancing_shader("cloth sheet", include_str!("sheet.wgsl"))
+                    .source("sheet_bending.wgsl", include_str!("sheet_bending.wgsl"))
+                    .workgroup_size([256])
+                    .constant("INTERIOR_COLUMNS", TILE_INTERIOR.x)
+                    .constant("INTERIOR_ROWS", TILE_INTERIOR.y),
+            )?,
+            patches: kernel(
+                job_shader("cloth patches", include_str!("patches.wgsl"))
+                    .workgroup_size([PATCH_THREADS])
+                    .constant("THREADS", PATCH_THREADS)
+                    .constant("PARTICLES", PATCH_PARTICLES)
+                    .read::<Edge>("edges")
+                    .write::<Particle>("particles"),
+            )?,
+            mesh: kernel(advancing_shader("cloth mesh", include_str!("mesh.wgsl")))?,
+            write: kernel(
+                job_shader("cloth positions", include_str!("write.wgsl"))
+                    .read::<Origin>("origins")
+                    .read::<Particle>("particles")
+                    .write::<f32>("positions")
+                    .param::<[u32; 2]>("spread"),
+            )?,
+            self_collision: None,
+            colliders: Buffer::new(gpu, "cloth colliders", 0)?,
+            overflows: Buffer::new(gpu, "cloth overflows", 1)?,
+        })
+    }
+
+    /// Records a step and updates `progress`. Returns whether it filled any state afresh.
+    pub(crate) fn record(
+        &mut self,
+        batch: &mut Batch<'_>,
+        step: &Step<'_>,
+        progress: &mut Progress,
+    ) -> Result<bool> {
+        let replaced = Self::allocate(batch, step, progress)?;
+        if progress.neighbours.is_some() && self.self_collision.is_none() {
+            self.self_collision = Some(SelfCollision::new(batch.gpu())?);
+        }
+        let reset = batch.stage("prepare", |batch| self.prepare(batch, step, progress))?;
+        batch.stage("substeps", |batch| self.substeps(batch, step, progress))?;
+        Ok(replaced || reset)
+    }
+
+    fn substeps(
+        &mut self,
+        batch: &mut Batch<'_>,
+        step: &Step<'_>,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        let Progress { storage, neighbours, clock, .. } = progress;
+        let [mut before, mut after] = storage.particles.each_ref();
+        for remaining in (0..step.substeps).rev() {
+            if let (Some(kernels), Some(lists)) = (&mut self.self_collision, &neighbours) {
+                if clock.neighbours_last == 0 {
+                    kernels.search(batch, storage, lists, before, &self.overflows)?;
+                    clock.neighbours_last = neighbours::INTERVAL;
+                }
+                clock.neighbours_last -= 1;
+                kernels.separate(batch, storage, lists, [before, after])?;
+                (before, after) = (after, before);
+            }
+            for &jobs in &storage.patch_jobs {
+                storage.dispatch(
+                    batch,
+                    &self.patches,
+                    jobs,
+                    &[("edges", &storage.edges), ("particles", before)],
+                )?;
+            }
+            let args: [Arg<'_>; 6] = [
+                ("before", before),
+                ("after", after),
+                ("targets", &storage.targets),
+                ("origins", &storage.origins),
+                ("colliders", &self.colliders),
+                ("substep", &tick(clock, step, remaining)),
+            ];
+            storage.dispatch(batch, &self.sheet, storage.tile_jobs, &args)?;
+            storage.dispatch(batch, &self.mesh, storage.mesh_jobs, &args)?;
+            (before, after) = (after, before);
+        }
+        // Were the state left in either buffer, a dropped encoder would leave it in doubt.
+        if !std::ptr::eq(before, &storage.particles[0]) {
+            after.copy_from(batch, 0, before, ..)?;
+        }
+        Ok(())
+    }
+
+    /// Records writing the position of every vertex.
+    pub(crate) fn write(
+        &self,
+        batch: &mut Batch<'_>,
+        storage: &Storage,
+        positions: Attribute<'_>,
+    ) -> Result<()> {
+        let (positions, spread) =
+            positions.as_floats(batch.gpu(), "positions", 3, storage.topology.vertex_count())?;
+        storage.dispatch(
+            batch,
+            &self.write,
+            storage.vertex_jobs,
+            &[
+                ("origins", &storage.origins),
+                ("particles", &storage.particles[0]),
+                ("positions", &positions),
+                ("spread", &spread),
+            ],
+        )
+    }
+
+    pub(crate) fn byte_len(&self) -> u64 {
+        let sort = self.self_collision.as_ref().map_or(0, SelfCollision::byte_len);
+        self.colliders.byte_len() + self.overflows.byte_len() + sort
+    }
+}
+
+/// Moves the clock on by a substep that has `remaining` more after it, and returns its parameters.
+fn tick(clock: &mut Clock, step: &Step<'_>, remaining: u32) -> Substep {
+    let (Environment { gravity, wind, gust_strength, gust_length, .. }, rate) =
+        (*step.environment, step.options.rate());
+    clock.substeps += 1;
+    clock.blown += (wind / rate / gust_length).as_dvec3();
+    #[expect(clippy::cast_possible_truncation, reason = "a fraction of a cycle")]
+    let wave =
+        |wave: Vec3| (wave / gust_length).extend(-wave.as_dvec3().dot(clock.blown).fract() as f32);
+    Substep {
+        gravity: gravity / (rate * rate),
+        remaining: remaining as f32 / step.substeps as f32,
+        wind: wind / rate,
+        share: 1.0 / step.substeps as f32,
+        gust_waves: GUST_WAVES.map(wave),
+        gust_strength: Vec4::splat(gust_strength),
+    }
+}

@@ -1,0 +1,109 @@
+// A whole substep of a sheet in one dispatch. A workgroup takes a tile of 32 by 32 particles
+// through all eight colours in workgroup memory.
+//
+// Each thread solves one cell, two particles a side, in each of four rounds. The cells of a round
+// share no particle, and between rounds they shift down, right and up. Every shift spoils one more
+// line at the tile's edge, so tiles overlap by one column and two rows on each side.
+
+const SIDE = 32u;
+const HALO = vec2u((SIDE - INTERIOR_COLUMNS) / 2u, (SIDE - INTERIOR_ROWS) / 2u);
+
+// Where the particles are heading, from the tile's middle, and their inverse areas.
+var<workgroup> tile: array<vec4f, SIDE * SIDE>;
+
+// Even and odd columns lie apart, so that neither a row nor every other particle of it meets a
+// bank conflict.
+fn slot(place: vec2u) -> u32 {
+    return place.y * SIDE + ((place.x / 2u) ^ ((place.x % 2u) * 20u));
+}
+
+fn keep_apart(a: ptr<function, vec4f>, b: ptr<function, vec4f>, rest: f32, compliance: f32) {
+    let span = (*b).xyz - (*a).xyz;
+    let excess = 1.0 - rest * inverseSqrt(max(dot(span, span), TINY));
+    let scale = excess / ((*a).w + (*b).w + compliance);
+    *a = vec4f((*a).xyz + span * (scale * (*a).w), (*a).w);
+    *b = vec4f((*b).xyz - span * (scale * (*b).w), (*b).w);
+}
+
+fn solve_cell(sheet: Sheet, place: vec2u) {
+    let slots = vec4u(slot(place), slot(place + vec2u(1u, 0u)), slot(place) + SIDE, slot(place + vec2u(1u, 0u)) + SIDE);
+    var top_left = tile[slots.x];
+    var top_right = tile[slots.y];
+    var bottom_left = tile[slots.z];
+    var bottom_right = tile[slots.w];
+    keep_apart(&top_left, &bottom_right, sheet.lengths.z, sheet.compliances.z);
+    keep_apart(&top_right, &bottom_left, sheet.lengths.z, sheet.compliances.z);
+    keep_apart(&top_left, &top_right, sheet.lengths.x, sheet.compliances.x);
+    keep_apart(&bottom_left, &bottom_right, sheet.lengths.x, sheet.compliances.x);
+    keep_apart(&top_left, &bottom_left, sheet.lengths.y, sheet.compliances.y);
+    keep_apart(&top_right, &bottom_right, sheet.lengths.y, sheet.compliances.y);
+    tile[slots.x] = top_left;
+    tile[slots.y] = top_right;
+    tile[slots.z] = bottom_left;
+    tile[slots.w] = bottom_right;
+}
+
+// Places outside the sheet repeat its border.
+fn index_at(sheet: Sheet, place: vec2i) -> u32 {
+    let inside = min(vec2u(max(place, vec2i())), vec2u(sheet.columns, sheet.rows) - 1u);
+    return inside.y * sheet.columns + inside.x;
+}
+
+// The area-weighted facing of the four triangles that a particle makes with its neighbours.
+fn facing(place: vec2u, on_sheet: vec2u, size: vec2u) -> vec3f {
+    let low = place - vec2u(on_sheet > vec2u());
+    let high = place + vec2u(on_sheet + 1u < size);
+    let across = tile[slot(vec2u(high.x, place.y))] - tile[slot(vec2u(low.x, place.y))];
+    let down = tile[slot(vec2u(place.x, high.y))] - tile[slot(vec2u(place.x, low.y))];
+    return unit_or_zero(cross(down.xyz, across.xyz));
+}
+
+fn main(thread: Thread, group: Workgroup) {
+    if group.index >= group.count { return; }
+    let job = job_of(group);
+    let sheet = garments[job.garment].sheet;
+    let first = garments[job.garment].first_particle;
+    let size = vec2u(sheet.columns, sheet.rows);
+    let tiles_across = (sheet.columns + INTERIOR_COLUMNS - 1u) / INTERIOR_COLUMNS;
+    let which = vec2u(job.item % tiles_across, job.item / tiles_across);
+    let corner = vec2i(which * vec2u(INTERIOR_COLUMNS, INTERIOR_ROWS)) - vec2i(HALO);
+    let middle = before[first + index_at(sheet, corner + i32(SIDE / 2u))].position;
+
+    let own = vec2u(thread.local_index % SIDE, thread.local_index / SIDE);
+    @unroll for (var row = 0u; row < SIDE; row += 8u) {
+        let place = own + vec2u(0u, row);
+        let particle = before[first + index_at(sheet, corner + vec2i(place))];
+        tile[slot(place)] = vec4f((particle.position - middle) + particle.displacement, particle.inverse_area);
+    }
+    workgroupBarrier();
+
+    // A rope has one line of cells, whose other side is a copy that nothing ties to it.
+    let cells = max(size, vec2u(2u)) - 1u;
+    let cell = 2u * vec2u(thread.local_index % 16u, thread.local_index / 16u);
+    @unroll for (var turn = 0u; turn < 4u; turn++) {
+        let place = cell + vec2u(turn / 2u, ((turn + 1u) / 2u) % 2u);
+        if all(place < vec2u(SIDE - 1u)) && all(vec2u(corner + vec2i(place)) < cells) {
+            solve_cell(sheet, place);
+        }
+        workgroupBarrier();
+    }
+
+    if own.x < HALO.x || own.x >= SIDE - HALO.x { return; }
+    let scene = scene_of(job.garment);
+    for (var row = own.y + HALO.y; row < SIDE - HALO.y; row += 8u) {
+        let place = vec2u(own.x, row);
+        let on_sheet = vec2u(corner + vec2i(place));
+        if any(on_sheet >= size) { break; }
+        let i = on_sheet.y * sheet.columns + on_sheet.x;
+        let old = before[first + i];
+        var particle = old;
+        particle.displacement += tile[slot(place)].xyz - ((old.position - middle) + old.displacement);
+        particle = advance(scene, i, particle);
+        if particle.inverse_area != 0.0 {
+            var push = drag(scene, airflow(scene, particle), facing(place, on_sheet, size));
+            if sheet.bends == 1u { push += straighten(sheet, first + i, on_sheet, old); }
+            particle.displacement = accelerate(scene, particle, push);
+        }
+        after[first + i] = particle;
+    }
+}
