@@ -80,32 +80,25 @@ pub(crate) fn read_color(gpu: &Gpu, view: &TextureView) -> Vec<Vec4> {
     read::<[f16; 4]>(gpu, view).iter().map(|texel| texel.map(f32::from).into()).collect()
 }
 
-/// Records a pass that clears `color`, and keeps `depth` unless it is given a value to clear it to.
+/// Records a pass that clears its attachments. `color` comes with the view that it resolves to.
 pub(crate) fn pass(
     batch: &mut Batch<'_>,
-    (color, clear): (&TextureView, wgpu::Color),
-    depth: Option<(&TextureView, Option<f32>)>,
+    (view, resolve_target): (&TextureView, Option<&TextureView>),
+    clear: wgpu::Color,
+    depth: Option<(&TextureView, f32)>,
     draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
 ) {
     let store = wgpu::StoreOp::Store;
-    let attachment = wgpu::RenderPassColorAttachment {
-        view: color,
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store },
-    };
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store };
+    let color = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops };
+    let depth = depth.map(|(view, clear)| wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store }),
+        stencil_ops: None,
+    });
     let descriptor = wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(attachment)],
-        depth_stencil_attachment: depth.map(|(view, clear)| {
-            wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations {
-                    load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
-                    store,
-                }),
-                stencil_ops: None,
-            }
-        }),
+        color_attachments: &[Some(color)],
+        depth_stencil_attachment: depth,
         ..Default::default()
     };
     batch.render_pass(&descriptor, draw);
@@ -138,7 +131,7 @@ impl Renderer {
             Self::Tiles(tiles) => tiles.render(batch, camera, objects, &TileTarget::new(color)),
             Self::Quads(quads) => {
                 quads.prepare(batch, camera, objects)?;
-                pass(batch, (color, wgpu::Color::TRANSPARENT), None, |pass| quads.draw(pass));
+                pass(batch, (color, None), wgpu::Color::TRANSPARENT, None, |pass| quads.draw(pass));
                 Ok(())
             }
         }

@@ -1,7 +1,11 @@
 //! The sorter and both renderers, against a CPU renderer and gsplat's pictures.
 
+mod editing;
+mod embedding;
 mod frames;
-
+#[cfg(feature = "files")]
+mod pictures;
 mod reference;
 mod scenes;
+mod sorter;
 mod tiles;
