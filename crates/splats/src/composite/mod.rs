@@ -44,7 +44,7 @@ impl Compositor {
     /// Readies `picture`, which is premultiplied and sRGB-encoded, to be blended over the pass.
     ///
     /// In a linear pass, what shows through the splats is mixed with them in linear light, so a thin
-    /// haze is a little brighter than in the trainer. [`prepare_over`](Self::prepare_over) is exact.
+    /// haze can differ from the trainer's. [`prepare_over`](Self::prepare_over) is exact.
     pub fn prepare(&mut self, batch: &mut Batch<'_>, picture: &wgpu::TextureView) -> Result<()> {
         self.bind(batch, picture, None)
     }
