@@ -9,9 +9,14 @@ use gpu_core::{Buffer, Count, Gpu, Tier};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use test_support::{FutureExt, baseline_gpu, gpu};
 
-/// The best path of the full device, and the portable one at default limits.
+/// The subgroup tier wherever the full device has it, even where the sort would not pick it.
+fn subgroup_tier() -> Tier {
+    Tier::Auto.resolve(&gpu()).unwrap()
+}
+
+/// That tier on the full device, and the portable one at default limits.
 fn devices() -> [(Gpu, Tier); 2] {
-    [(gpu(), Tier::Auto), (baseline_gpu(), Tier::Portable)]
+    [(gpu(), subgroup_tier()), (baseline_gpu(), Tier::Portable)]
 }
 
 fn runner(cases: u32) -> TestRunner {

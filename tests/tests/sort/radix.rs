@@ -10,7 +10,7 @@ use proptest::sample::select;
 use test_support::{baseline_gpu, gpu};
 
 use crate::inputs::{Pattern, sizes_around};
-use crate::{Counted, assert_same, devices, read, runner, upload};
+use crate::{Counted, assert_same, devices, read, runner, subgroup_tier, upload};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
@@ -163,13 +163,13 @@ const ALL_FORMS: &[Form] = &[Form::Keys, Form::Pairs, Form::Argsort];
 const WITH_VALUES: &[Form] = &[Form::Pairs, Form::Argsort];
 
 #[test]
-fn the_best_tier_with_16_keys_a_thread() {
-    check_sorter(&gpu(), Tier::Auto, 16, ALL_FORMS);
+fn the_subgroup_tier_with_16_keys_a_thread() {
+    check_sorter(&gpu(), subgroup_tier(), 16, ALL_FORMS);
 }
 
 #[test]
-fn the_best_tier_with_8_keys_a_thread() {
-    check_sorter(&gpu(), Tier::Auto, 8, WITH_VALUES);
+fn the_subgroup_tier_with_8_keys_a_thread() {
+    check_sorter(&gpu(), subgroup_tier(), 8, WITH_VALUES);
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn signed_keys() {
 
 #[test]
 fn float_keys_in_total_order() {
-    check_random_cases(&gpu(), sorter::<f32>(&gpu(), Tier::Portable, 8), WITH_VALUES, 64);
+    check_random_cases(&gpu(), sorter::<f32>(&gpu(), Tier::Auto, 8), WITH_VALUES, 64);
 }
 
 #[test]

@@ -57,7 +57,11 @@ impl Recipe {
         }
         let status =
             if gpu.info().backend == wgpu::Backend::Dx12 { STATUS_FOR_HLSL } else { STATUS };
-        let tier = options.tier.resolve(gpu)?;
+        let tier = match options.tier {
+            // Narrow subgroups must take turns at ranking, which the portable tier does not.
+            Tier::Auto if gpu.info().subgroup_max_size < 32 => Tier::Portable,
+            tier => tier.resolve(gpu)?,
+        };
         Ok(Self { gpu: gpu.clone(), tier, keys_per_thread, float_keys, status })
     }
 

@@ -22,7 +22,7 @@ pub struct RadixSortOptions {
 }
 
 impl RadixSortOptions {
-    /// Picks the code path.
+    /// Picks the code path. [`Tier::Auto`] takes subgroups only where they can have 32 lanes or more.
     pub fn tier(mut self, tier: Tier) -> Self {
         self.tier = tier;
         self
@@ -298,7 +298,8 @@ mod tests {
         fn store_status(index: u32, state: u32) { atomicStore(&status[index], state); }";
 
     fn check_with_status(gpu: &Gpu, status: &'static str) {
-        let options = RadixSortOptions::default().keys_per_thread(8);
+        let options =
+            RadixSortOptions::default().keys_per_thread(8).tier(Tier::Auto.resolve(gpu).unwrap());
         let mut sort = RadixSort::new(gpu, &options).unwrap();
         sort.engine.recipe.status = status;
         let count = 7 * sort.engine.recipe.tile() + 5;
