@@ -297,30 +297,47 @@ mod tests {
         }
         fn store_status(index: u32, state: u32) { atomicStore(&status[index], state); }";
 
-    fn check_with_status(gpu: &Gpu, status: &'static str) {
+    /// Spoils a tile's total if an old status could have been mistaken for its first one of this pass.
+    /// Otherwise that shows only when tiles race.
+    const STRICT_STATUS: &str = "
+        var<private> looked_ready: bool;
+        fn load_status(index: u32) -> u32 { return atomicLoad(&status[index]); }
+        fn store_status(index: u32, state: u32) {
+            let old = atomicExchange(&status[index], state + u32(looked_ready));
+            looked_ready = (old & PARITY) == parity();
+        }";
+
+    fn check_with_status(gpu: &Gpu, status: &'static str, widths: &[u32]) {
         let options =
             RadixSortOptions::default().keys_per_thread(8).tier(Tier::Auto.resolve(gpu).unwrap());
         let mut sort = RadixSort::new(gpu, &options).unwrap();
         sort.engine.recipe.status = status;
         let count = 7 * sort.engine.recipe.tile() + 5;
         let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
-        let gpu_keys = Buffer::from_slice(gpu, "keys", &keys).unwrap();
-        let indices = Buffer::new(gpu, "indices", count).unwrap();
-        gpu.submit(|batch| sort.argsort(batch, &gpu_keys, &indices, count, Order::ascending()))
-            .unwrap();
+        for &bits in widths {
+            let order = Order::ascending().bits(bits);
+            let gpu_keys = Buffer::from_slice(gpu, "keys", &keys).unwrap();
+            let indices = Buffer::new(gpu, "indices", count).unwrap();
+            gpu.submit(|batch| sort.argsort(batch, &gpu_keys, &indices, count, order)).unwrap();
 
-        let mut expected: Vec<u32> = (0..count).collect();
-        expected.sort_by_key(|&index| keys[index as usize]);
-        assert!(indices.read(..).block_on().unwrap() == expected);
+            let mut expected: Vec<u32> = (0..count).collect();
+            expected.sort_by_key(|&index| keys[index as usize] << (32 - bits));
+            assert!(indices.read(..).block_on().unwrap() == expected, "{bits} bits");
+        }
     }
 
     #[test]
     fn tiles_that_never_report_are_recounted() {
-        gpus().iter().for_each(|gpu| check_with_status(gpu, LOSSY_STATUS));
+        gpus().iter().for_each(|gpu| check_with_status(gpu, LOSSY_STATUS, &[32, 13]));
     }
 
     #[test]
     fn the_status_functions_for_hlsl_sort_too() {
-        check_with_status(&test_support::gpu(), kernels::STATUS_FOR_HLSL);
+        check_with_status(&test_support::gpu(), kernels::STATUS_FOR_HLSL, &[32]);
+    }
+
+    #[test]
+    fn no_status_from_an_earlier_pass_or_sort_looks_ready() {
+        check_with_status(&test_support::gpu(), STRICT_STATUS, &[8, 13, 24, 17, 31, 9]);
     }
 }
