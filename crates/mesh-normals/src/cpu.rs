@@ -15,7 +15,7 @@ pub fn vertex_normals<P: Copy + Into<Vec3> + From<Vec3>>(
     topology.check_len("the positions", positions.len())?;
     // The fourth component sums what the rounding error of the others is proportional to.
     let mut sums = vec![Vec4::ZERO; positions.len()];
-    for [a, b, c] in topology.triangles() {
+    for &[a, b, c] in topology.leader_indices().as_chunks().0 {
         let point = |vertex: u32| positions[vertex as usize].into();
         let (ab, bc, ca) = (point(b) - point(a), point(c) - point(b), point(a) - point(c));
         sums[a as usize] += corner(ab, -ca, weighting);

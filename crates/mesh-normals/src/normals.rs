@@ -1,10 +1,13 @@
 //! Vertex normals on the GPU.
 
-use gpu_core::{Arg, Batch, Gpu, Kernel};
+use gpu_core::{Arg, Batch, Gpu, Kernel, Size};
 
 use crate::bound::{Bound, Floats};
-use crate::table::{Follow, ring_shader};
+use crate::table::{Follow, THREADS, ring_shader};
 use crate::{Attribute, Result, Table};
+
+/// Vertices for each thread. With one, too few loads are in flight to keep memory busy.
+const ROUNDS: u32 = 4;
 
 /// How much each triangle counts towards the normal of a vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,6 +50,8 @@ impl Normals {
     pub fn new(gpu: &Gpu, options: &NormalsOptions) -> Result<Self> {
         let kernel = |interleaved: bool| {
             let shader = ring_shader("normals", include_str!("normals.wgsl"))
+                .constant("THREADS", THREADS)
+                .constant("ROUNDS", ROUNDS)
                 .constant("BY_AREA", options.weighting == Weighting::Area)
                 .constant("BY_ANGLE", options.weighting == Weighting::Angle)
                 .constant("INTERLEAVED", interleaved)
@@ -86,7 +91,7 @@ impl Normals {
             ("normals", &normals),
         ];
         batch.stage("normals", |batch| {
-            kernel.dispatch(batch, vertices, &args)?;
+            kernel.dispatch(batch, Size::tiles(vertices, THREADS * ROUNDS), &args)?;
             self.follow.record(batch, table, &normals)
         })
     }

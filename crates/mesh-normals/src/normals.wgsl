@@ -1,4 +1,6 @@
-// One thread sums the triangles around one vertex.
+// Sums the triangles around each vertex. A thread takes `ROUNDS` vertices, `THREADS` apart.
+
+alias Centre = vec3f;
 
 struct Spoke {
     edge: vec3f,
@@ -41,14 +43,28 @@ fn add_triangle(sum: Sum, a: Spoke, b: Spoke) -> Sum {
     return sum;
 }
 
-fn main(thread: Thread) {
-    if thread.index >= thread.count {
+fn main(thread: Thread, group: Workgroup) {
+    if group.index >= group.count {
         return;
     }
-    let sum = sum_around(thread.index);
-    let normal = unit_or_zero(sum.normal, FLAT * sum.scale);
-    let at = params.normals_layout.x + thread.index * params.normals_layout.y;
-    normals[at] = normal.x;
-    normals[at + 1u] = normal.y;
-    normals[at + 2u] = normal.z;
+    let first = group.index * THREADS * ROUNDS + thread.local_index;
+    // These loads are the ones that miss the cache, so all of them start before any is needed.
+    var own_headers: array<u32, ROUNDS>;
+    var centres: array<Centre, ROUNDS>;
+    @unroll for (var i = 0u; i < ROUNDS; i++) {
+        let vertex = min(first + i * THREADS, thread.count - 1u);
+        own_headers[i] = headers[vertex];
+        centres[i] = load_centre(vertex);
+    }
+    @unroll for (var i = 0u; i < ROUNDS; i++) {
+        let vertex = first + i * THREADS;
+        if vertex < thread.count {
+            let sum = sum_around(vertex, own_headers[i], centres[i]);
+            let normal = unit_or_zero(sum.normal, FLAT * sum.scale);
+            let at = params.normals_layout.x + vertex * params.normals_layout.y;
+            normals[at] = normal.x;
+            normals[at + 1u] = normal.y;
+            normals[at + 2u] = normal.z;
+        }
+    }
 }

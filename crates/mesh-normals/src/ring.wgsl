@@ -7,11 +7,9 @@
 // `headers[vertex]` is twice the index of the ring in `rings`, plus 1 if it has a tail. A ring has
 // six entries in three pairs. A tail follows with (further pairs, seventh entry), then those pairs.
 //
-// The shader around this one defines `Spoke`, `Sum`, `load_centre`, `load_spoke` and `add_triangle`.
+// The shader around this one defines `Centre`, `Spoke`, `Sum`, `load_spoke` and `add_triangle`.
 
-fn sum_around(vertex: u32) -> Sum {
-    let header = headers[vertex];
-    let centre = load_centre(vertex);
+fn sum_around(vertex: u32, header: u32, centre: Centre) -> Sum {
     let ring = header >> 1u;
 
     var spokes: array<Spoke, 6>;

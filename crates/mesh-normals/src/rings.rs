@@ -1,9 +1,6 @@
 //! Building the table that `ring.wgsl` walks, which also describes the format.
 
-use std::hash::BuildHasher;
-
 use gpu_core::checked_count;
-use rustc_hash::FxBuildHasher;
 
 use crate::{Result, Topology};
 
@@ -11,6 +8,8 @@ use crate::{Result, Topology};
 const HEAD: usize = 6;
 /// Rings remembered for sharing. More would leave the CPU's cache and slow the build.
 const REMEMBERED: usize = 1 << 12;
+/// 2^64 over the golden ratio, the usual multiplier of a multiplicative hash.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const NONE: u32 = u32::MAX;
 
 pub(crate) struct Rings {
@@ -20,66 +19,115 @@ pub(crate) struct Rings {
 
 impl Rings {
     pub(crate) fn new(topology: &Topology) -> Result<Self> {
+        let leaders = topology.leader_indices();
         let vertices = topology.vertex_count();
-        let (mut headers, rims) = rims_by_vertex(topology);
+        // Each header replaces the end of its vertex's corners once that has been read.
+        let (mut headers, corners) = corners_by_vertex(&leaders, vertices);
         let mut chainer = Chainer::new(vertices);
-        let mut entries = Vec::new();
-        let mut remembered = vec![0; REMEMBERED];
-        let mut ring = Vec::new();
+        let mut store = Store { entries: Vec::new(), recent: vec![(0, 0); REMEMBERED] };
+        let (mut rims, mut ring) = (Vec::new(), Vec::new());
         let mut start = 0;
         for (vertex, header) in (0..vertices).zip(&mut headers) {
-            let end = *header as usize;
-            chainer.chain(vertex, &rims[start..end], &mut ring);
-            start = end;
-            let has_tail = encode(vertex, &mut ring)?;
-
-            #[expect(clippy::cast_possible_truncation, reason = "any bits of a hash will do")]
-            let at = &mut remembered[FxBuildHasher.hash_one(&ring) as usize % REMEMBERED];
-            if !entries[*at..].starts_with(&ring) {
-                *at = entries.len();
-                entries.extend_from_slice(&ring);
+            let own = &corners[start..*header as usize];
+            start += own.len();
+            if let Some(ring) = usual_ring(&leaders, own, vertex) {
+                *header = store.add(&ring)?;
+                continue;
             }
-            *header = checked_count("the size of the table in words", *at)? | u32::from(has_tail);
+            rims.clear();
+            rims.extend(own.iter().map(|&corner| rim(&leaders, corner)));
+            // A triangle that names a vertex twice never has an area.
+            rims.retain(|&[from, to]| from != to && from != vertex && to != vertex);
+            chainer.chain(vertex, &rims, &mut ring);
+            encode(vertex, &mut ring)?;
+            *header = store.add(&ring)?;
         }
-        Ok(Self { headers, entries })
+        Ok(Self { headers, entries: store.entries })
     }
 }
 
-/// The side of each triangle that faces a vertex, from corner to corner in winding order, sorted by
-/// that vertex. Also where each vertex's run of them ends.
-fn rims_by_vertex(topology: &Topology) -> (Vec<u32>, Vec<[u32; 2]>) {
-    let mut cursors = vec![0_u32; topology.vertex_count() as usize];
-    for vertex in topology.triangles().flatten() {
+/// The entries so far, and where recent rings are among them.
+struct Store {
+    entries: Vec<u32>,
+    /// By hash: the upper half of a ring's hash, and where it starts.
+    recent: Vec<(u32, u32)>,
+}
+
+impl Store {
+    /// Stores `ring` unless a recent one equals it, and returns the header.
+    #[inline(always)]
+    fn add(&mut self, ring: &[u32]) -> Result<u32> {
+        let mix = |hash: u64, &entry: &u32| (hash ^ u64::from(entry)).wrapping_mul(GOLDEN);
+        let hash = (ring.iter().fold(0, mix) >> 32) as u32;
+        let (known, start) = &mut self.recent[(hash >> 16) as usize % REMEMBERED];
+        if *known != hash || !self.entries[*start as usize..].starts_with(ring) {
+            (*known, *start) = (hash, checked_count("the size of the table", self.entries.len())?);
+            self.entries.extend_from_slice(ring);
+        }
+        Ok(*start | u32::from(ring.len() > HEAD))
+    }
+}
+
+/// The entries of a closed fan of six triangles. Most vertices have one, and arrays of a fixed size
+/// find it several times faster than a [`Chainer`].
+fn usual_ring(indices: &[u32], corners: &[u32], vertex: u32) -> Option<[u32; HEAD]> {
+    let corners: &[u32; HEAD] = corners.try_into().ok()?;
+    // Eight lanes, so that the comparisons fill vector registers. The last is a dead end.
+    let (mut froms, mut tos, mut successors) = ([0; 8], [NONE; 8], [7; 8]);
+    for at in 0..HEAD {
+        [froms[at], tos[at]] = rim(indices, corners[at]);
+    }
+    for (at, &from) in (0_u32..).zip(&froms[..HEAD]) {
+        for (successor, &to) in successors.iter_mut().zip(&tos) {
+            *successor = if to == from { at } else { *successor };
+        }
+    }
+    let (mut ring, mut visited, mut at) = ([0; HEAD], 0, 0);
+    for entry in &mut ring {
+        *entry = froms[at].wrapping_sub(vertex);
+        visited |= 1 << at;
+        at = successors[at] as usize % 8;
+    }
+    (at == 0 && visited == (1 << HEAD) - 1).then_some(ring)
+}
+
+/// The places in `indices`, sorted by the vertex there, and where each vertex's run of them ends.
+fn corners_by_vertex(indices: &[u32], vertices: u32) -> (Vec<u32>, Vec<u32>) {
+    let mut cursors = vec![0_u32; vertices as usize];
+    for &vertex in indices {
         cursors[vertex as usize] += 1;
     }
     let mut total = 0;
     for cursor in &mut cursors {
         total += std::mem::replace(cursor, total);
     }
-    let mut rims = vec![[0; 2]; total as usize];
-    for [a, b, c] in topology.triangles() {
-        for (vertex, rim) in [(a, [b, c]), (b, [c, a]), (c, [a, b])] {
-            let cursor = &mut cursors[vertex as usize];
-            rims[*cursor as usize] = rim;
-            *cursor += 1;
-        }
+    let mut corners = vec![0; indices.len()];
+    for (corner, &vertex) in (0..).zip(indices) {
+        let cursor = &mut cursors[vertex as usize];
+        corners[*cursor as usize] = corner;
+        *cursor += 1;
     }
-    (cursors, rims)
+    (cursors, corners)
 }
 
-/// Turns a ring of vertices into its entries in the table. Returns whether it has a tail.
-fn encode(vertex: u32, ring: &mut Vec<u32>) -> Result<bool> {
+/// The ends of the side of a triangle that faces its `corner`, in winding order.
+fn rim(indices: &[u32], corner: u32) -> [u32; 2] {
+    let triangle: &[u32; 3] = &indices.as_chunks().0[corner as usize / 3];
+    let [from, to] = [[1, 2], [2, 0], [0, 1]][corner as usize % 3];
+    [triangle[from], triangle[to]]
+}
+
+/// Turns a ring of vertices into its entries in the table.
+fn encode(vertex: u32, ring: &mut Vec<u32>) -> Result<()> {
     for neighbour in ring.iter_mut() {
         *neighbour = neighbour.wrapping_sub(vertex);
     }
     let last = ring.last().copied().unwrap_or(0);
-    if ring.len() <= HEAD {
-        ring.resize(HEAD, last);
-        return Ok(false);
+    if ring.len() > HEAD {
+        ring.insert(HEAD, checked_count("the length of a ring", (ring.len() - HEAD) / 2)?);
     }
-    ring.insert(HEAD, checked_count("the length of a ring", (ring.len() - HEAD) / 2)?);
-    ring.resize(ring.len().next_multiple_of(2), last);
-    Ok(true)
+    ring.resize(ring.len().next_multiple_of(2).max(HEAD), last);
+    Ok(())
 }
 
 /// Joins rims end to end, in time proportional to their number.

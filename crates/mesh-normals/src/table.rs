@@ -6,6 +6,9 @@ use crate::bound::{Bound, Floats};
 use crate::rings::Rings;
 use crate::{FLAT, Result, Topology};
 
+/// The threads of a workgroup that walks rings.
+pub(crate) const THREADS: u32 = 128;
+
 /// The neighbours of every vertex, on the GPU. Build one for each mesh, once; it serves every pose
 /// and every instance of that mesh.
 ///
@@ -51,7 +54,7 @@ pub(crate) fn ring_shader(label: &str, wgsl: &'static str) -> Shader {
         .constant("FLAT", FLAT)
         .read::<u32>("headers")
         .read::<[u32; 2]>("rings")
-        .workgroup_size([128])
+        .workgroup_size([THREADS])
 }
 
 /// Hands the result of a welded group to all its vertices. Were each to sum the ring itself, the

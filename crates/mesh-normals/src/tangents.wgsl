@@ -2,6 +2,8 @@
 //
 // `params.interleaved` says which of positions, normals and uvs lie in the buffer of tangents.
 
+alias Centre = Spoke;
+
 struct Spoke {
     position: vec3f,
     uv: vec2f,
@@ -75,7 +77,7 @@ fn main(thread: Thread) {
     if thread.index >= thread.count {
         return;
     }
-    let sum = sum_around(thread.index);
+    let sum = sum_around(thread.index, headers[thread.index], load_centre(thread.index));
     // Counts depend on the texture coordinates alone, so a seam does not flicker as the mesh moves.
     let mirrored = sum.mirrored.w > sum.plain.w;
     let normal = unit_or_zero(load_normal(thread.index), 0.0);

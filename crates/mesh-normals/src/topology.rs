@@ -1,5 +1,6 @@
 //! Which vertices form triangles, and which count as one.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use gpu_core::{check_limit, checked_count};
@@ -69,12 +70,12 @@ impl Topology {
         self.weld.as_ref().map_or(vertex, |w| w.firsts()[w.groups()[vertex as usize] as usize])
     }
 
-    /// The triangles as leaders, less those that name a leader twice.
-    pub(crate) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
-        let triangles = self.indices.as_chunks().0.iter();
-        triangles
-            .map(|&[a, b, c]| [self.leader(a), self.leader(b), self.leader(c)])
-            .filter(|&[a, b, c]| a != b && b != c && c != a)
+    /// The indices, with each vertex replaced by its leader.
+    pub(crate) fn leader_indices(&self) -> Cow<'_, [u32]> {
+        match self.weld {
+            Some(_) => self.indices.iter().map(|&vertex| self.leader(vertex)).collect(),
+            None => Cow::Borrowed(&self.indices),
+        }
     }
 
     /// Each welded vertex that does not lead its group, with its leader.

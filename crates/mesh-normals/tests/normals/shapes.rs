@@ -95,7 +95,7 @@ fn the_hub_of_a_welded_fan_is_stored_once() {
 
 #[test]
 fn grids_agree_around_the_workgroup_size_and_take_four_bytes_a_vertex() {
-    for (columns, rows) in [(2, 2), (17, 15), (16, 16), (43, 6), (73, 7), (300, 250)] {
+    for (columns, rows) in [(2, 2), (16, 8), (43, 3), (73, 7), (32, 16), (27, 19), (300, 250)] {
         let (points, topology) = grid(columns, rows);
         let [cpu, gpu] = on_both(&topology, &points, Weighting::Area);
         assert_within(&gpu, &cpu, 0.001);
