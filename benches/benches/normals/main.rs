@@ -1,6 +1,7 @@
 //! The race: area-weighted vertex normals of one mesh, six ways. Also the time to build the table.
 
 mod meshes;
+mod on_wgpu;
 mod peers;
 
 use std::path::{Path, PathBuf};
@@ -8,15 +9,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use glam::Vec3;
-use gpu_core::{Arg, Batch, Buffer, Gpu, Kernel, Shader, Split, wgpu};
-use mesh_normals::{Attribute, Normals, NormalsOptions, Table, Topology, Weighting};
+use gpu_core::{Buffer, Gpu, wgpu};
+use mesh_normals::{Table, Topology};
 use pollster::block_on;
 use resident_benches::{Record, Suite, peer, test_data};
 
 use meshes::Mesh;
+use on_wgpu::{Times, Uploaded};
 
 const RUNS: usize = 200;
-const WARM_UP_RUNS: usize = 20;
 /// The side of the grid on which the CPU, too, gets all its runs.
 const SMALL: u32 = 512;
 /// On the other meshes, the CPU stops after this long.
@@ -28,7 +29,7 @@ const TOLERANCE: f32 = 2e-4;
 struct Race {
     case: &'static str,
     mesh: Mesh,
-    adjacency: [Vec<u32>; 2],
+    uploaded: Uploaded,
     expected: Vec<Vec3>,
     folder: PathBuf,
     rows: Vec<Record>,
@@ -36,39 +37,45 @@ struct Race {
 
 fn main() -> Result<()> {
     let mut suite = Suite::new()?;
-    let gpu = suite.gpu();
-    let scratch = tempfile::tempdir()?;
-    let folder = scratch.path();
     let meshes = meshes(&suite);
     if !meshes.is_empty() {
-        // Everything is prepared at once, and nothing is timed until all of it is ready.
-        let (peers, races) = std::thread::scope(|scope| {
-            let peers =
-                peers::PEERS.map(|(name, build)| (name, scope.spawn(move || build(folder))));
-            let spawn =
-                |(case, make): (_, Maker)| scope.spawn(move || Race::new(case, make()?, folder));
-            let races: Vec<_> = meshes.into_iter().map(spawn).collect();
-            let races = races.into_iter().map(|race| race.join().expect("it does not panic"));
-            let peers = peers.map(|(name, peer)| (name, peer.join().expect("it does not panic")));
-            (peers, races.collect::<Result<Vec<_>>>())
-        });
-        let mut races = races?;
-        for race in &mut races {
-            race.time_cpu();
-            race.time_wgsl_gather(&gpu)?;
-            race.time_resident(&gpu)?;
-        }
-        for (name, command) in peers {
-            if let Some(command) = command? {
-                time_peer(name, command, &mut races)?;
-            }
-        }
-        races.into_iter().for_each(|race| race.report(&mut suite));
+        run_races(&mut suite, meshes)?;
     }
     if suite.wants("normals-table") {
         time_tables(&mut suite)?;
     }
     suite.finish()
+}
+
+fn run_races(suite: &mut Suite, meshes: Vec<(&'static str, Maker)>) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let (gpu, folder) = (&suite.gpu(), scratch.path());
+    // Everything is prepared at once, and nothing is timed until all of it is ready.
+    let (peers, races) = std::thread::scope(|scope| {
+        let peers = peers::PEERS.map(|(name, build)| (name, scope.spawn(move || build(folder))));
+        let spawn =
+            |(case, make): (_, Maker)| scope.spawn(move || Race::new(gpu, case, make()?, folder));
+        let races: Vec<_> = meshes.into_iter().map(spawn).collect();
+        let races = races.into_iter().map(|race| race.join().expect("it does not panic"));
+        let peers = peers.map(|(name, peer)| (name, peer.join().expect("it does not panic")));
+        (peers, races.collect::<Result<Vec<_>>>())
+    });
+    let mut races = races?;
+    let times = on_wgpu::time(gpu, &races.iter().map(|race| &race.uploaded).collect::<Vec<_>>())?;
+    for (race, times) in races.iter_mut().zip(times) {
+        race.time_cpu();
+        race.add_wgpu_rows(times)?;
+    }
+    for (name, command) in peers {
+        // One broken toolchain should not cost the other rows.
+        match command {
+            Ok(Some(command)) => time_peer(name, command, &mut races)?,
+            Ok(None) => {}
+            Err(error) => println!("skipped {name}: it does not build: {error:#}"),
+        }
+    }
+    races.into_iter().for_each(|race| race.report(suite));
+    Ok(())
 }
 
 type Maker = Box<dyn FnOnce() -> Result<Mesh> + Send>;
@@ -86,7 +93,7 @@ fn meshes(suite: &Suite) -> Vec<(&'static str, Maker)> {
         suite.wants(case) && vertices <= most
     };
     let mut meshes: Vec<(_, Maker)> = Vec::new();
-    for side in [SMALL, 708, 2048, 4096] {
+    for side in [SMALL, 708, 4096] {
         if wants("normals-grid", side * side) {
             meshes.push(("normals-grid", Box::new(move || Ok(Mesh::grid(side)))));
         }
@@ -104,7 +111,7 @@ fn meshes(suite: &Suite) -> Vec<(&'static str, Maker)> {
 }
 
 impl Race {
-    fn new(case: &'static str, mesh: Mesh, scratch: &Path) -> Result<Self> {
+    fn new(gpu: &Gpu, case: &'static str, mesh: Mesh, scratch: &Path) -> Result<Self> {
         let folder = scratch.join(format!("{case}-{}", mesh.vertex_count()));
         let adjacency = mesh.adjacency();
         std::fs::create_dir(&folder)?;
@@ -117,7 +124,8 @@ impl Race {
         }
         let mut expected = vec![Vec3::ZERO; mesh.positions.len()];
         mesh.scatter_normals(&mut expected);
-        Ok(Self { case, mesh, adjacency, expected, folder, rows: Vec::new() })
+        let uploaded = Uploaded::new(gpu, &mesh, &adjacency)?;
+        Ok(Self { case, mesh, uploaded, expected, folder, rows: Vec::new() })
     }
 
     fn time_cpu(&mut self) {
@@ -131,53 +139,17 @@ impl Race {
         self.rows.push(Record::new(self.case, self.mesh.vertex_count().into(), "cpu", times));
     }
 
-    fn time_wgsl_gather(&mut self, gpu: &Gpu) -> Result<()> {
-        let shader = Shader::new("gather", include_str!("../../peers/gather.wgsl"))
-            .read::<f32>("positions")
-            .read::<u32>("indices")
-            .read::<u32>("starts")
-            .read::<u32>("triangles")
-            .write::<f32>("normals");
-        let kernel = Kernel::new(gpu, &shader.workgroup_size([256]))?;
-        let [positions, normals] = self.vertex_buffers(gpu)?;
-        let args: [Arg<'_>; 5] = [
-            ("positions", &positions),
-            ("indices", &Buffer::from_slice(gpu, "indices", &self.mesh.indices)?),
-            ("starts", &Buffer::from_slice(gpu, "starts", &self.adjacency[0])?),
-            ("triangles", &Buffer::from_slice(gpu, "triangles", &self.adjacency[1])?),
-            ("normals", &normals),
-        ];
-        let times = time_gpu(gpu, |batch| kernel.dispatch(batch, self.mesh.vertex_count(), &args))?;
-        self.add("wgsl-gather", &block_on(normals.read(..))?, times).map(drop)
-    }
-
-    fn time_resident(&mut self, gpu: &Gpu) -> Result<()> {
-        let table = Table::new(gpu, &Topology::new(self.mesh.vertex_count(), &self.mesh.indices)?)?;
-        let [positions, normals] = self.vertex_buffers(gpu)?;
-        let [from, to] = [&positions, &normals].map(|buffer| Attribute::new(buffer, 0, 12));
-        let time = |weighting| {
-            let kernels = Normals::new(gpu, &NormalsOptions::default().weighting(weighting))?;
-            time_gpu(gpu, |batch| kernels.compute(batch, &table, from, to))
-        };
+    fn add_wgpu_rows(&mut self, times: Times) -> Result<()> {
+        let Uploaded { table, gather_normals, resident_normals, .. } = &self.uploaded;
+        let table_bytes = table.byte_len() as f64 / f64::from(table.vertex_count());
+        let [gather, resident] = [gather_normals, resident_normals].map(|b| block_on(b.read(..)));
         let median = |times| Record::new("", 0, "", times).median_ms;
-        let (angle, uniform) = (median(time(Weighting::Angle)?), median(time(Weighting::Uniform)?));
-        gpu.submit(|batch| normals.clear(batch, ..))?;
-        let times = time(Weighting::Area)?;
-        self.add("resident", &block_on(normals.read(..))?, times)?
-            .note("angle_weights_ms", angle)
-            .note("uniform_weights_ms", uniform)
-            .note(
-                "table_bytes_a_vertex",
-                table.byte_len() as f64 / f64::from(table.vertex_count()),
-            );
+        self.add("wgsl-gather", &gather?, times.gather)?;
+        self.add("resident", &resident?, times.area)?
+            .note("angle_weights_ms", median(times.angle))
+            .note("uniform_weights_ms", median(times.uniform))
+            .note("table_bytes_a_vertex", table_bytes);
         Ok(())
-    }
-
-    fn vertex_buffers(&self, gpu: &Gpu) -> Result<[Buffer<f32>; 2]> {
-        let floats = bytemuck::cast_slice(&self.mesh.positions);
-        let positions = Buffer::from_slice(gpu, "positions", floats)?;
-        let normals = Buffer::new(gpu, "normals", positions.capacity())?;
-        Ok([positions, normals])
     }
 
     /// Adds a row, if its normals are the CPU's.
@@ -213,18 +185,6 @@ impl Race {
             }
         }
     }
-}
-
-/// The milliseconds of each run. They share a submit with the warm-up, so the GPU never idles.
-fn time_gpu(gpu: &Gpu, work: impl Fn(&mut Batch<'_>) -> gpu_core::Result<()>) -> Result<Vec<f64>> {
-    let pending = gpu.submit(|batch| {
-        batch.time(Split::OuterStages, |batch| {
-            (0..WARM_UP_RUNS + RUNS).try_for_each(|_| batch.stage("run", &work))
-        })
-    })?;
-    let timings = block_on(pending.wait())?;
-    let runs = &timings.spans()[WARM_UP_RUNS..];
-    Ok(runs.iter().map(|run| run.duration.as_secs_f64() * 1e3).collect())
 }
 
 fn time_peer(name: &str, mut command: std::process::Command, races: &mut [Race]) -> Result<()> {
