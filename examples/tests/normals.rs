@@ -155,6 +155,7 @@ fn an_untidy_obj_reads_like_a_clean_one() {
             .collect(),
         with("\n", "\r\n"),
         with("\n", "\r"),
+        with("\n", "\0\0\n"),
         with("\n", " # a remark\n\n \u{feff}"),
         with(" ", "\t \u{a0}"),
         with(" ", " \\\r\n"),
@@ -195,6 +196,7 @@ fn a_bad_obj_is_one_line_that_names_the_cause() {
         assert_refused(format!("{triangle}{last_line}"), &words);
     }
     assert_refused("", &["empty"]);
+    assert_refused(TETRAHEDRON.replace("0\nv 1.5", "0\0\0\0\0\0\0"), &["damaged"]);
     assert_refused("Dear reader,\n", &["not a mesh"]);
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", &["not a mesh"]);
     Scratch::new().fails(&["normals", "absent.obj", "--out", "a.png"], &["absent.obj"]);

@@ -8,7 +8,7 @@ mod obj_text;
 mod polygon;
 mod write;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use glam::{Vec2, Vec3};
 
 /// The most vertices, and the most triangles, that a file may give.
@@ -57,9 +57,10 @@ impl Mesh {
             gltf::read_binary(bytes, beside)?
         } else {
             let text = obj_text::decode(bytes);
-            if text.trim_end_matches('\0').contains('\0') {
-                bail!("it is not a mesh in OBJ or glTF format, or it is damaged");
-            }
+            ensure!(
+                !obj_text::is_binary(&text),
+                "it is not a mesh in OBJ or glTF format, or it is damaged"
+            );
             match text.trim_start().strip_prefix('{').map(str::trim_start) {
                 Some(json) if json.starts_with(['"', '}']) => gltf::read_text(&text, beside)?,
                 _ => obj::read(&text)?,

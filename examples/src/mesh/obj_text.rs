@@ -18,6 +18,13 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Whether there are NULs that do more than pad a line. Zeros in the middle of one may have replaced
+/// vertices, which would shift every later index.
+pub(super) fn is_binary(text: &str) -> bool {
+    let mut lines = text.split(['\n', '\r']);
+    text.contains('\0') && lines.any(|line| line.trim_end_matches(is_blank).contains('\0'))
+}
+
 /// Lines that end in LF, CRLF or CR, numbered from 1, without their comments.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
