@@ -94,7 +94,7 @@ mod tests {
     use crate::canvas;
 
     #[test]
-    fn either_renderer_draws_into_a_hosts_pass() {
+    fn either_renderer_draws_into_a_viewport_of_a_hosts_pass() {
         let (gpu, folder) = (baseline_gpu(), tempfile::tempdir().unwrap());
         let path = folder.path().join("a.png");
         let scenes = [Scene::new(vec![Splat::round(Vec3::ZERO, 1.0, Vec3::X)])];
@@ -105,10 +105,14 @@ mod tests {
             let mut scene = SplatsScene::new(&gpu, canvas::TARGET, world, style).unwrap();
             let prepare =
                 move |batch: &mut Batch<'_>| scene.prepare(batch, &camera).map(|()| scene);
-            block_on(canvas::save(&gpu, &path, prepare, SplatsScene::draw)).unwrap();
+            let draw = |scene: &SplatsScene, pass: &mut wgpu::RenderPass<'_>| {
+                pass.set_viewport(300.0, 200.0, 101.0, 101.0, 0.0, 1.0);
+                scene.draw(pass);
+            };
+            block_on(canvas::save(&gpu, &path, prepare, draw)).unwrap();
             let picture = image::open(&path).unwrap().into_rgb8();
-            assert_eq!(picture[(50, 50)].0, [255, 0, 0]);
-            assert!(picture[(0, 0)][0] < 80 && picture[(0, 0)][2] == 0);
+            assert_eq!(picture[(350, 250)].0, [255, 0, 0]);
+            assert!(picture[(300, 200)][0] < 80 && picture[(300, 200)][2] == 0);
         }
     }
 }

@@ -10,20 +10,28 @@ fn encode(light: vec3f) -> vec3f {
     return select(curve, light * 12.92, light <= vec3f(0.0031308));
 }
 
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    // From 0 to 1 across the viewport, which need not start at the target's corner.
+    @location(0) across: vec2f,
+}
+
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
+    let across = vec2f(vec2u(index & 1u, index >> 1u)) * 2.0;
+    return Varyings(vec4f(2.0 * across.x - 1.0, 1.0 - 2.0 * across.y, 0.0, 1.0), across);
+}
+
+fn nearest(texture: texture_2d<f32>, across: vec2f) -> vec4f {
+    let size = textureDimensions(texture);
+    return textureLoad(texture, min(vec2u(across * vec2f(size)), size - 1u), 0);
 }
 
 @fragment
-fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2u(position.xy);
-    if any(pixel >= textureDimensions(picture)) {
-        discard;
-    }
-    var color = textureLoad(picture, pixel, 0);
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    var color = nearest(picture, in.across);
     if params.has_background != 0u {
-        let behind = textureLoad(background, pixel, 0);
+        let behind = nearest(background, in.across);
         let encoded = select(behind.rgb, encode(behind.rgb), LINEAR);
         color = vec4f(color.rgb + (1.0 - color.a) * encoded, 1.0);
     }

@@ -18,7 +18,8 @@ pub enum ColorSpace {
 ///
 /// Scenes are trained to blend in sRGB-encoded values, and look wrong if each splat is blended in
 /// linear light. So render them, with either renderer, into a transparent texture of their own, and
-/// convert afterwards. The picture's pixels land on the target's, one to one, whatever its depth.
+/// convert afterwards. The picture fills the pass's viewport, whatever its depth, and is not
+/// filtered: render it at the viewport's size.
 #[derive(Debug)]
 pub struct Compositor {
     pipeline: RenderPipeline,
