@@ -1,0 +1,177 @@
+//! The project's speed targets, beside what was measured.
+
+use resident_benches::{Record, Results};
+
+use crate::tables::{markdown, number};
+
+/// One record: its case, its size (or else the case's largest) and its implementation.
+#[derive(Clone, Copy)]
+struct Id(&'static str, Option<u64>, &'static str);
+
+#[derive(Clone, Copy)]
+enum Figure {
+    Time(Id),
+    /// The first time over the second.
+    Ratio(Id, Id),
+    Field(Id, &'static str),
+}
+
+#[derive(Clone, Copy)]
+enum Bound {
+    AtMost,
+    AtLeast,
+}
+
+/// What is measured, how, which way is better, the must and the aim.
+struct Target(String, Figure, Bound, f64, Option<f64>);
+
+fn targets() -> Vec<Target> {
+    use Bound::{AtLeast, AtMost};
+    use Figure::{Field, Ratio, Time};
+    let ours = |case, size| Id(case, size, "resident");
+    let over = |case, size, peer| Ratio(ours(case, size), Id(case, size, peer));
+    let faster = |case, size, peer| Ratio(Id(case, size, peer), ours(case, size));
+    let large = Some(1 << 24);
+
+    let mut targets = Vec::new();
+    let mut add = |what: &str, figure, bound, must, aim| {
+        targets.push(Target(what.to_owned(), figure, bound, must, aim))
+    };
+    add(
+        "recording, time over hand-written wgpu",
+        over("record-dispatches", None, "wgpu"),
+        AtMost,
+        1.5,
+        None,
+    );
+    add(
+        "arrays, % of a buffer copy's bandwidth",
+        Field(ours("arrays-copy", None), "percent_of_buffer_kernel"),
+        AtLeast,
+        70.0,
+        None,
+    );
+
+    for (power, must, aim) in
+        [(16, 1.0, 0.8), (20, 1.0, 0.8), (22, 1.3, 1.0), (24, 1.3, 1.0), (26, 1.3, 1.0)]
+    {
+        let size = Some(1 << power);
+        add(
+            &format!("sort of 2^{power} pairs, time over CUB"),
+            over("sort-pairs", size, "cub"),
+            AtMost,
+            must,
+            Some(aim),
+        );
+        add(
+            &format!("sort of 2^{power} pairs, time over lampshade"),
+            over("sort-pairs", size, "lampshade"),
+            AtMost,
+            0.4,
+            Some(0.25),
+        );
+    }
+    add(
+        "sort of 2^24 keys, time over CUB",
+        over("sort-keys", large, "cub"),
+        AtMost,
+        1.5,
+        Some(1.0),
+    );
+    let portable =
+        Ratio(Id("sort-pairs", large, "resident-portable"), Id("sort-pairs", large, "cub"));
+    add("portable sort of 2^24 pairs, time over CUB", portable, AtMost, 1.8, Some(1.4));
+    add("prefix sum of 2^24, time over CUB", over("scan", large, "cub"), AtMost, 1.7, Some(1.1));
+    add("compaction of 2^24, time over CUB", over("compact", large, "cub"), AtMost, 1.7, Some(1.1));
+
+    add(
+        "normals of a 4096² grid, speed over CUDA",
+        faster("normals-grid", large, "cuda"),
+        AtLeast,
+        2.0,
+        Some(2.7),
+    );
+    add(
+        "normals of the bunny, speed over CUDA",
+        faster("normals-bunny", None, "cuda"),
+        AtLeast,
+        1.5,
+        Some(2.2),
+    );
+    add(
+        "normals of a 512² grid, speed over CUDA",
+        faster("normals-grid", Some(1 << 18), "cuda"),
+        AtLeast,
+        1.0,
+        Some(1.3),
+    );
+    add(
+        "normals table of 10 million triangles, ms",
+        Time(ours("normals-table", None)),
+        AtMost,
+        1000.0,
+        None,
+    );
+
+    add(
+        "cloth sheet of 708², speed over a dispatch a colour",
+        faster("cloth-sheet", Some(708 * 708), "per-colour"),
+        AtLeast,
+        3.0,
+        Some(5.0),
+    );
+
+    for (case, scene) in
+        [("splats-whole", "whole"), ("splats-close", "close"), ("splats-field", "field")]
+    {
+        add(
+            &format!("splat tiles, {scene}, speed over gsplat"),
+            faster(case, None, "gsplat"),
+            AtLeast,
+            2.0,
+            Some(4.0),
+        );
+    }
+    targets
+}
+
+pub(crate) fn table(results: &Results) -> String {
+    let row = |Target(what, figure, bound, must, aim)| {
+        let measured = measure(results, figure);
+        let meets = |value, goal| {
+            if matches!(bound, Bound::AtMost) { value <= goal } else { value >= goal }
+        };
+        let verdict = match measured {
+            None => "not measured",
+            Some(value) if !meets(value, must) => "**missed**",
+            Some(value) if aim.is_some_and(|aim| !meets(value, aim)) => "must met",
+            Some(_) => "met",
+        };
+        let goal =
+            |goal| format!("{} {goal}", if matches!(bound, Bound::AtMost) { '≤' } else { '≥' });
+        vec![
+            what,
+            measured.map_or_else(String::new, number),
+            goal(must),
+            aim.map_or_else(String::new, goal),
+            verdict.to_owned(),
+        ]
+    };
+    markdown(&["", "measured", "must", "aim", ""], targets().into_iter().map(row).collect())
+}
+
+fn measure(results: &Results, figure: Figure) -> Option<f64> {
+    match figure {
+        Figure::Time(id) => Some(find(results, id)?.median_ms),
+        Figure::Ratio(a, b) => Some(find(results, a)?.median_ms / find(results, b)?.median_ms),
+        Figure::Field(id, field) => find(results, id)?.more.get(field).copied(),
+    }
+}
+
+fn find(results: &Results, Id(case, size, implementation): Id) -> Option<&Record> {
+    let named =
+        results.results.iter().filter(|r| r.case == case && r.implementation == implementation);
+    named
+        .filter(|record| size.is_none_or(|size| size == record.size))
+        .max_by_key(|record| record.size)
+}
