@@ -1,7 +1,8 @@
 //! `resident`: cloth, mesh normals and Gaussian splats, from the command line or in a window.
 
-#![allow(dead_code, reason = "parts of the shell have no caller until every command exists")]
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "a browser has no command line"))]
 
+mod app;
 #[cfg(not(target_arch = "wasm32"))]
 mod canvas;
 mod cloth;
@@ -26,4 +27,9 @@ fn main() -> std::process::ExitCode {
         }
     }
     commands::main()
+}
+
+#[cfg(target_arch = "wasm32")]
+fn main() {
+    app::start();
 }

@@ -22,6 +22,15 @@ impl Orbit {
         Self { target: center, distance: radius / (Self::FOV / 2.0).sin(), yaw: 0.5, pitch: 0.25 }
     }
 
+    /// An upright camera at `eye` that looks along the unit vector `forward`, and circles a point
+    /// as far away as this one's target.
+    pub(crate) fn looking_from(&self, eye: Vec3, forward: Vec3) -> Self {
+        let distance = eye.distance(self.target).max(self.distance / 10.0);
+        let (yaw, pitch) =
+            (f32::atan2(-forward.x, -forward.z), (-forward.y).clamp(-1.0, 1.0).asin());
+        Self { target: eye + forward * distance, distance, yaw, pitch }
+    }
+
     /// Takes the camera's axes (x right, y up, z backwards) to the world's.
     pub(crate) fn rotation(&self) -> Quat {
         Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
@@ -41,4 +50,12 @@ impl Orbit {
         let (near, far) = (self.distance / 50.0, self.distance * 200.0);
         glam::camera::rh::proj::directx::perspective(Self::FOV, aspect, near, far)
     }
+}
+
+#[test]
+fn an_orbit_can_take_any_upright_pose() {
+    let (eye, forward) = (Vec3::new(1.0, 2.0, -3.0), Vec3::new(0.48, -0.6, 0.64));
+    let orbit = Orbit::framing(Vec3::ZERO, 1.0).looking_from(eye, forward);
+    assert!(orbit.eye().abs_diff_eq(eye, 1e-5));
+    assert!(orbit.view().transform_vector3(forward).abs_diff_eq(Vec3::NEG_Z, 1e-5));
 }

@@ -44,13 +44,19 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    /// Particles a side for a curtain that `gpu` moves at a pleasant rate.
-    pub(crate) fn default_resolution(gpu: &Gpu) -> u32 {
-        match gpu.info().device_type {
+    /// Particles a side for the curtain: as asked, or as many as `gpu` moves at a pleasant rate.
+    pub(crate) fn resolution(gpu: &Gpu, asked: Option<u32>) -> Result<u32> {
+        let resolution = asked.unwrap_or(match gpu.info().device_type {
             wgpu::DeviceType::DiscreteGpu => 708,
             wgpu::DeviceType::Cpu => 56,
             _ => 256,
-        }
+        });
+        let most = cloth::Cloth::max_particles(gpu).isqrt();
+        ensure!(
+            resolution <= most,
+            "the resolution is {resolution}, past this device's limit of {most}"
+        );
+        Ok(resolution)
     }
 
     /// A square of particles, gathered into pleats along its top row, with a sphere in front.

@@ -8,8 +8,9 @@ use clap::Parser;
 use glam::Vec3;
 use gpu_core::Gpu;
 
-use super::{Device, fallback_picture, progress_bar};
-use crate::cloth::{Hold, NormalsOn, Preset, Scene, Subject};
+use super::{Device, progress_bar};
+use crate::app::views::ClothView;
+use crate::cloth::{Controls, Hold, NormalsOn, Preset, Scene, Subject};
 use crate::mesh::Mesh;
 use crate::{canvas, output};
 
@@ -77,6 +78,13 @@ impl Args {
         })
     }
 
+    fn apply(&self, controls: &mut Controls) {
+        controls.fabric = self.fabric;
+        controls.normals = self.normals;
+        controls.self_collision = self.self_collision;
+        controls.wind = self.wind.unwrap_or(controls.wind);
+    }
+
     /// The mesh, if there is one, and how it hangs.
     fn read(&self) -> Result<Option<(Mesh, Subject)>> {
         let Some(path) = &self.mesh else { return Ok(None) };
@@ -92,26 +100,23 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
         ensure!((0.0..=100.0).contains(&wind), "--wind is {wind}, but must be from 0 to 100 m/s");
     }
     let (mesh, subject) = args.read()?.unzip();
-    let gpu = device.open().await?;
-    let subject = match subject {
-        Some(subject) => subject,
-        None => {
-            let resolution = args.resolution.unwrap_or_else(|| Subject::default_resolution(&gpu));
-            let most = cloth::Cloth::max_particles(&gpu).isqrt();
-            ensure!(
-                resolution <= most,
-                "--resolution is {resolution}, past this device's limit of {most}"
-            );
-            Subject::curtain(resolution)?
-        }
+    let view = |gpu: &Gpu, target| {
+        let mut view = match &subject {
+            Some(subject) => ClothView::new(gpu, target, subject, None)?,
+            None => ClothView::curtain(gpu, target, args.resolution)?,
+        };
+        args.apply(&mut view.scene.controls);
+        Ok(view)
     };
-    let out = args.out.clone().unwrap_or_else(|| fallback_picture("cloth.png"));
+    let Some(out) = device.file_or_window(args.out.as_deref(), "cloth.png", view)? else {
+        return Ok(());
+    };
+    let gpu = device.open().await?;
+    let curtain = || Subject::curtain(Subject::resolution(&gpu, args.resolution)?);
+    let subject = subject.map_or_else(curtain, Ok)?;
 
     let mut scene = Scene::new(&gpu, canvas::TARGET, &subject)?;
-    scene.controls.fabric = args.fabric;
-    scene.controls.normals = args.normals;
-    scene.controls.self_collision = args.self_collision;
-    scene.controls.wind = args.wind.unwrap_or(scene.controls.wind);
+    args.apply(&mut scene.controls);
     let elapsed = simulate(&gpu, &mut scene, args.frames).await?;
     if kind == Some("obj") {
         write_mesh(&out, &scene, &subject, mesh).await?;

@@ -6,13 +6,15 @@ mod info;
 mod normals;
 mod splats;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use gpu_core::{Gpu, GpuOptions, wgpu};
+use gpu_core::{Gpu, GpuOptions, RenderTarget, wgpu};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::app::{self, views::View};
 
 /// Cloth, mesh normals and Gaussian splats that stay on the GPU from compute to draw.
 #[derive(Parser)]
@@ -58,6 +60,30 @@ impl Device {
         announce(gpu.info());
         Ok(gpu)
     }
+
+    /// The file to write: `out`, or else `fallback` where no window opens. With neither, this shows
+    /// `view` in a window until the user closes it.
+    fn file_or_window<V: View + 'static>(
+        &self,
+        out: Option<&Path>,
+        fallback: &str,
+        view: impl Fn(&Gpu, RenderTarget) -> Result<V>,
+    ) -> Result<Option<PathBuf>> {
+        if let Some(out) = out {
+            return Ok(Some(out.to_owned()));
+        }
+        let first = |gpu: &Gpu, target| -> Result<Box<dyn View>> {
+            announce(gpu.info());
+            Ok(Box::new(view(gpu, target)?))
+        };
+        match app::open(self.adapter.as_deref(), self.baseline, &first) {
+            Ok(shown) => shown.map(|()| None),
+            Err(reason) => {
+                eprintln!("no window opened ({reason}), so the picture goes to {fallback}");
+                Ok(Some(fallback.into()))
+            }
+        }
+    }
 }
 
 fn announce(adapter: &wgpu::AdapterInfo) {
@@ -84,12 +110,6 @@ pub(crate) async fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// Where a command without `--out` puts its picture when no window opens. Says so.
-fn fallback_picture(name: &str) -> PathBuf {
-    eprintln!("there is no display to open a window on, so the picture goes to {name}");
-    name.into()
 }
 
 /// A bar on standard error, hidden where that is not a terminal.

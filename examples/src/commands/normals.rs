@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Device, fallback_picture};
+use super::Device;
+use crate::app::views::NormalsView;
 use crate::mesh::Mesh;
 use crate::normals::{NormalsDraw, NormalsScene, Smoothing, Surface};
 use crate::{canvas, output};
@@ -54,8 +55,16 @@ impl Args {
 pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let kind = args.out.as_deref().map(|out| output::kind(out, &["png", "obj"])).transpose()?;
     let mesh = args.mesh.as_deref().map_or_else(|| Ok(Mesh::icosphere(0)), Mesh::read)?;
+    let view = |gpu: &_, target| {
+        let file = args.mesh.is_some().then(|| mesh.clone());
+        let mut view = NormalsView::new(gpu, target, file, args.smoothing())?;
+        view.scene.show_lines |= args.lines;
+        Ok(view)
+    };
+    let Some(out) = device.file_or_window(args.out.as_deref(), "normals.png", view)? else {
+        return Ok(());
+    };
     let gpu = device.open().await?;
-    let out = args.out.clone().unwrap_or_else(|| fallback_picture("normals.png"));
 
     if kind == Some("obj") {
         let surface = Surface::new(&gpu, &mesh, args.smoothing())?;

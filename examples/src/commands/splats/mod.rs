@@ -15,7 +15,8 @@ use splats::{Axes, Camera, Cameras, Scene, SceneReader};
 pub(super) use self::args::Args;
 use self::destination::Destination;
 use self::film::{Film, Shot};
-use super::{Device, fallback_picture, progress_bar};
+use super::{Device, progress_bar};
+use crate::app::views::SplatsView;
 use crate::orbit::Orbit;
 use crate::output;
 use crate::splats::{Painter, World, camera, island};
@@ -30,9 +31,24 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
         return convert(&args, out);
     }
     ensure!(is_folder || args.frames.is_none(), "--frames needs --out to name a folder");
+    ensure!(args.out.is_some() || args.depth.is_none(), "--depth needs --out");
     let cameras = args.cameras.as_deref().map(|path| read_cameras(path, args.view)).transpose()?;
     let scenes = read_scenes(&args)?;
-    let out = args.out.clone().unwrap_or_else(|| fallback_picture("splats.png"));
+    let view = |gpu: &_, target| {
+        let files = if args.files.is_empty() { &[] } else { &scenes[..] };
+        let mut view = SplatsView::new(gpu, target, files, args.style())?;
+        if let Some(cameras) = &cameras {
+            let (camera, upright) =
+                (cameras.views()[args.view.unwrap_or(0)], scenes[0].axes().to(Axes::RUB));
+            view.orbit = view
+                .orbit
+                .looking_from(upright * camera.position(), upright * camera.rotation().z_axis);
+        }
+        Ok(view)
+    };
+    let Some(out) = device.file_or_window(args.out.as_deref(), "splats.png", view)? else {
+        return Ok(());
+    };
     let destination = Destination::new(&out, args.depth.as_deref(), is_folder)?;
 
     let gpu = device.open().await?;
