@@ -1,6 +1,7 @@
 //! Tests in headless Chromium. `scripts/test-browser` builds what they load, and runs them.
 
 mod crates;
+mod demo;
 mod driver;
 
 use std::path::PathBuf;

@@ -1,0 +1,93 @@
+//! gpu-sort: every kind of sort, compaction, prefix sums and draw arguments.
+
+use anyhow::{Result, ensure};
+use gpu_core::{Buffer, Count, Gpu, Shader};
+use gpu_sort::{Compact, Draw, DrawArguments, Order, PrefixSum, RadixSort, RadixSortOptions};
+
+use crate::scrambled;
+
+/// Several tiles, and a ragged last one.
+const COUNT: u32 = 20_011;
+
+pub(crate) async fn check(gpu: &Gpu) -> Result<()> {
+    let words: Vec<u32> = (0..COUNT).map(scrambled).collect();
+    pairs(gpu, &words).await?;
+    floats(gpu, &words).await?;
+    compaction(gpu, &words).await?;
+    prefix_sums(gpu, &words).await
+}
+
+async fn pairs(gpu: &Gpu, words: &[u32]) -> Result<()> {
+    let indices: Vec<u32> = (0..COUNT).collect();
+    for (options, bits) in
+        [(RadixSortOptions::default(), 32), (RadixSortOptions::default().keys_per_thread(8), 5)]
+    {
+        let (keys, values) =
+            (Buffer::from_slice(gpu, "keys", words)?, Buffer::from_slice(gpu, "values", &indices)?);
+        let mut sort = RadixSort::new(gpu, &options)?;
+        gpu.submit(|batch| {
+            sort.sort_pairs(batch, &keys, &values, COUNT, Order::ascending().bits(bits))
+        })?;
+        let mut order = indices.clone();
+        order.sort_by_key(|&index| words[index as usize] << (32 - bits));
+        let sorted = order.iter().map(|&index| words[index as usize]);
+        ensure!(keys.read(..).await?.into_iter().eq(sorted), "the keys differ at {bits} bits");
+        ensure!(values.read(..).await? == order, "the values differ at {bits} bits");
+    }
+    Ok(())
+}
+
+async fn floats(gpu: &Gpu, words: &[u32]) -> Result<()> {
+    let mut floats: Vec<f32> = words.iter().map(|&word| word.cast_signed() as f32).collect();
+    let mut expected = floats.clone();
+    expected.sort_by(f32::total_cmp);
+    gpu_sort::sort_slice(gpu, &mut floats).await?;
+    ensure!(floats == expected, "the floats differ");
+    Ok(())
+}
+
+async fn compaction(gpu: &Gpu, words: &[u32]) -> Result<()> {
+    let wgsl = "fn key(index: u32) -> u32 {
+        return select(0xffffffffu, words[index] >> 8u, words[index] % 3u == 0u);
+    }";
+    let compact =
+        Compact::new(gpu, &Shader::new("thirds", wgsl).read::<u32>("words"), &Default::default())?;
+    let (mut sort, arguments) =
+        (RadixSort::new(gpu, &Default::default())?, DrawArguments::new(gpu)?);
+    let input = Buffer::from_slice(gpu, "words", words)?;
+    let (keys, indices) = (Buffer::new(gpu, "keys", COUNT)?, Buffer::new(gpu, "indices", COUNT)?);
+    let ranks = Buffer::new(gpu, "ranks", COUNT)?;
+    gpu.submit(|batch| {
+        compact.compact(batch, &keys, &indices, COUNT, &[("words", &input)])?;
+        let kept = Count::on_gpu(compact.count(), 0, COUNT);
+        sort.argsort(batch, &keys, &ranks, kept, Order::descending().bits(24))?;
+        arguments.write(batch, kept, Draw::instances(6))
+    })?;
+
+    let kept: Vec<u32> =
+        (0..COUNT).filter(|&index| words[index as usize].is_multiple_of(3)).collect();
+    let count = u32::try_from(kept.len())?;
+    let mut order: Vec<u32> = (0..count).collect();
+    order.sort_by_key(|&rank| std::cmp::Reverse(words[kept[rank as usize] as usize] >> 8));
+    ensure!(indices.read(..count).await? == kept, "the compaction kept other indices");
+    ensure!(ranks.read(..count).await? == order, "the argsort differs");
+    ensure!(arguments.buffer().read(..2).await? == [6, count], "the draw arguments differ");
+    Ok(())
+}
+
+async fn prefix_sums(gpu: &Gpu, words: &[u32]) -> Result<()> {
+    let sums = PrefixSum::new(gpu, &Default::default())?;
+    let (input, exclusive) =
+        (Buffer::from_slice(gpu, "input", words)?, Buffer::new(gpu, "sums", COUNT)?);
+    gpu.submit(|batch| {
+        sums.exclusive(batch, &input, &exclusive, COUNT)?;
+        sums.inclusive(batch, &input, &input, COUNT).map(drop)
+    })?;
+    let mut running = vec![0_u32];
+    for word in words {
+        running.push(word.wrapping_add(running[running.len() - 1]));
+    }
+    ensure!(exclusive.read(..).await? == running[..words.len()], "the exclusive sums differ");
+    ensure!(input.read(..).await? == running[1..], "the inclusive sums differ");
+    Ok(())
+}
