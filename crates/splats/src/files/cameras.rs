@@ -88,7 +88,9 @@ impl Cameras {
             Some(b'[') => text::parse_json(bytes)?,
             Some(b'{') => vec![text::parse_json::<Value>(bytes)?],
             Some(_) => {
-                return Err(FileError::foreign("this is not a cameras file: it is not JSON"));
+                let start = text::quote(String::from_utf8_lossy(&start).trim_start());
+                let message = format!("this is not a cameras file: {start} is not a JSON list");
+                return Err(FileError::foreign(message));
             }
         };
         match entries.first() {

@@ -37,12 +37,22 @@ pub(super) fn quote(text: &str) -> String {
 
 #[cfg(any(feature = "cameras", feature = "gltf", feature = "sog"))]
 pub(super) fn parse_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> super::Result<T> {
+    use super::FileError;
+
+    let bytes = to_utf8(bytes);
     // A name in a legacy code page is no reason to refuse the numbers.
-    serde_json::from_str(&String::from_utf8_lossy(&to_utf8(bytes))).map_err(|error| {
+    let text = String::from_utf8_lossy(&bytes);
+    serde_json::from_str(&text).map_err(|error| {
         if error.is_eof() {
-            super::FileError::truncated(format_args!("its JSON stops at line {}", error.line()))
-        } else {
-            super::FileError::invalid(error)
+            return FileError::truncated(format_args!("its JSON stops at line {}", error.line()));
+        }
+        let line = text.lines().nth(error.line().saturating_sub(1));
+        let found = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
+        match found.filter(|_| error.is_syntax()) {
+            Some(found) => {
+                FileError::invalid(format_args!("{} is not JSON: {error}", quote(found)))
+            }
+            None => FileError::invalid(error),
         }
     })
 }

@@ -50,6 +50,7 @@ fn mistakes_are_named() {
     assert_error(with("position", json!([1, 2])), &["`position` is [1,2]", "3 numbers"]);
     assert_error(with("rotation", json!([-1, 0, 0, 0, 1, 0, 0, 0, 1])), &["mirrors"]);
     assert_error(read("[{}]"), &["view 0", "no `width`"]);
+    assert_error(read("[{\n\"fx\": NaN}]"), &["\"NaN}]\" is not JSON", "line 2"]);
     assert_error(read("[]"), &["no cameras"]);
     assert_error(read(&views().to_string()[..50]), &["truncated"]);
     assert_error(read(r#"{"frames": []}"#), &["NeRF transforms"]);

@@ -114,6 +114,7 @@ fn a_bad_header_is_named() {
     let with = |old, new| read(replace(&ply.binary(), old, new));
     assert_error(with("float y", "half y"), &["line 11", "\"half\""]);
     assert_error(with("float y", "float x"), &["\"x\" is declared twice"]);
+    assert_error(with("float y", "float \0y"), &["line 11", "control character"]);
     assert_error(with("vertex 2", "vertex -2"), &["line 3", "\"-2\" is not a count"]);
     assert_error(with("f_rest_4", "f_rest_44"), &["no property `f_rest_4`"]);
     assert_error(read(ply.clone().without("f_rest_8").binary()), &["8 f_rest"]);

@@ -136,6 +136,9 @@ impl Header {
         list: Option<Scalar>,
     ) -> Result<(), String> {
         let element = self.elements.last_mut().ok_or("a property comes before any element")?;
+        if name.contains(char::is_control) {
+            return Err(format!("the name {} has a control character", quote(name)));
+        }
         if element.has(name) {
             return Err(format!("the property {} is declared twice", quote(name)));
         }
