@@ -8,7 +8,7 @@ use common::{Scratch, text};
 use glam::{Vec3, vec3};
 use image::RgbImage;
 use serde_json::json;
-use splats::{Axes, Scene, Splat};
+use splats::{Antialiasing, Axes, Scene, Splat};
 use test_support::{data, data_test};
 
 /// A folder with `a.ply`, whose y points down: red above green, at z = 0. In `c.json`, views 0 and
@@ -166,6 +166,22 @@ fn backgrounds_are_a_colour_or_straight_alpha() {
     }
 }
 
+/// A splat of 0.1 pixels² keeps half its opacity when it is dilated by as much again.
+#[test]
+fn a_file_marked_as_antialiased_is_drawn_that_way() {
+    let scratch = scratch();
+    let mut scene = Scene::new(vec![Splat::round(Vec3::ZERO, 0.001f32.sqrt(), Vec3::ONE)]);
+    for (antialiasing, expected) in
+        [(Antialiasing::Off, 255), (Antialiasing::On { dilation: 0.1 }, 127)]
+    {
+        scene.set_antialiasing(antialiasing);
+        scene.write_ply(fs::File::create(scratch.path("b.ply")).unwrap()).unwrap();
+        scratch.succeeds(&words("b.ply --cameras c.json --out b.png"));
+        let found = picture(&scratch, "b.png")[(30, 20)][0];
+        assert!(found.abs_diff(expected) <= 2, "{antialiasing:?}: {found}");
+    }
+}
+
 #[test]
 fn depth_is_z_in_sixteen_bits() {
     let scratch = scratch();
@@ -242,17 +258,25 @@ fn bad_input_is_one_line_and_leaves_nothing() {
         ("a.ply --cameras a.ply --out b.png", ["a.ply", "not a cameras file"]),
         ("a.ply --cameras c.json --view 2 --out b.png", ["c.json", "views 0 to 1"]),
         ("a.ply --out b.jpg", ["b.jpg", ".png or .ply"]),
-        ("a.ply --frames 3 --out b.png", ["--frames", "folder"]),
-        ("a.ply --size 9x9 --out b.ply", ["--size", "PLY"]),
         ("a.ply --out old.png --depth ./old.png", ["--depth", "same file"]),
         ("a.ply --out f --depth d.png", ["d.png", "folder"]),
-        ("a.ply --out f/g --depth f/d --renderer quads", ["depth", "tile renderer"]),
-        ("a.ply --size 99999x9 --out f/g", ["99999", "max_texture_dimension_2d"]),
+        ("a.ply --size 99999x9 --out f/g --depth f/d", ["99999", "max_texture_dimension_2d"]),
     ] {
         scratch.fails(&words(line), &expected);
     }
     assert_eq!(fs::read(scratch.path("old.png")).unwrap(), b"old");
-    for line in ["--view 0", "--size 0x4", "--background mauve", "--axes RRU", "--frames 0"] {
-        scratch.exits_with(2, &words(line));
+    for line in [
+        "--view 0",
+        "--size 0x4",
+        "--background mauve",
+        "--axes RRU",
+        "--frames 0",
+        "--frames 3 --out b.png",
+        "--size 9x9 --out b.ply",
+        "--depth d.png",
+        "--depth d.png --out b.png --renderer quads",
+    ] {
+        let flag = line.split(' ').next().unwrap();
+        assert!(scratch.exits_with(2, &words(line)).stderr.contains(flag), "{line}");
     }
 }

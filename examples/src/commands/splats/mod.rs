@@ -19,7 +19,7 @@ use super::{Device, progress_bar};
 use crate::app::views::SplatsView;
 use crate::orbit::Orbit;
 use crate::output;
-use crate::splats::{Painter, World, camera, island};
+use crate::splats::{Painter, Renderer, World, camera, island};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 960];
 
@@ -30,8 +30,15 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     {
         return convert(&args, out);
     }
-    ensure!(is_folder || args.frames.is_none(), "--frames needs --out to name a folder");
-    ensure!(args.out.is_some() || args.depth.is_none(), "--depth needs --out");
+    if args.frames.is_some() && !is_folder {
+        usage_error("--frames needs --out to name a folder");
+    }
+    if args.depth.is_some() && args.out.is_none() {
+        usage_error("--depth needs --out");
+    }
+    if args.depth.is_some() && args.style().renderer != Renderer::Tiles {
+        usage_error("--depth needs --renderer tiles");
+    }
     let cameras = args.cameras.as_deref().map(|path| read_cameras(path, args.view)).transpose()?;
     let scenes = read_scenes(&args)?;
     let view = |gpu: &_, target| {
@@ -87,10 +94,15 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     Ok(())
 }
 
+/// Ends the program as clap does, for flags that conflict only in some of their values.
+fn usage_error(problem: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{problem}\n")).exit()
+}
+
 /// Joins the scenes, in the axes of the first. It needs no GPU.
 fn convert(args: &Args, out: &Path) -> Result<()> {
     if let Some(flag) = args.picture_flag() {
-        anyhow::bail!("{}: {flag} is for pictures, and this is a PLY file", out.display());
+        usage_error(&format!("{flag} is for pictures, and --out names a PLY file"));
     }
     let join = |mut all: Scene, mut next: Scene| {
         next.transform(Affine3A::from_mat3(next.axes().to(all.axes())));
