@@ -46,8 +46,10 @@ impl World {
 
     /// A view of the bulk of the splats, for a picture whose width over its height is `aspect`.
     pub(crate) fn framing(&self, aspect: f32) -> Orbit {
-        // The corners of a box around a capture are mostly empty.
-        Orbit::framing(self.bounds.center(), 0.9 * self.bounds.radius() / aspect.min(1.0))
+        // The corners of a box around a capture are mostly empty, but a long one's ends lie outside it.
+        let Bounds { min, max } = self.bounds;
+        let radius = (0.9 * self.bounds.radius()).max(0.62 * (max - min).max_element());
+        Orbit::framing(self.bounds.center(), radius / aspect.min(1.0))
     }
 }
 
