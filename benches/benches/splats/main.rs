@@ -35,7 +35,10 @@ fn main() -> Result<()> {
         tiles(&mut suite, case, &uploaded, "resident")?;
         suite.add(quads(&gpu, case, &uploaded)?);
         #[cfg(feature = "peers")]
-        suite.add(viewer::measure(&gpu, case, &scene)?);
+        match viewer::measure(&gpu, case, &scene) {
+            Ok(record) => _ = suite.add(record),
+            Err(error) => println!("skipped wgpu-3dgs-viewer: {error}"),
+        }
     }
     for mut case in extremes {
         let scene = GpuScene::new(&gpu, &case.scene(&one)?)?;
