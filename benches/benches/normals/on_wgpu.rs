@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use gpu_core::{Arg, Batch, Buffer, Gpu, Kernel, Shader, Split};
+use gpu_core::{Arg, Batch, Buffer, Gpu, Kernel, Shader, Split, wgpu};
 use mesh_normals::{Attribute, Normals, NormalsOptions, Table, Topology, Weighting};
 use pollster::block_on;
 
@@ -11,6 +11,8 @@ use crate::RUNS;
 use crate::meshes::Mesh;
 
 const WARM_UP_RUNS: usize = 20;
+/// A software adapter would take minutes over the full number.
+const SOFTWARE_RUNS: usize = 10;
 /// An NVIDIA card that has idled can run Vulkan work several times slower until it has been busy
 /// for a while. CUDA and OpenCL show no such lag.
 const WAKING: Duration = Duration::from_millis(1500);
@@ -97,12 +99,14 @@ pub(crate) fn time(gpu: &Gpu, meshes: &[&Uploaded]) -> Result<Vec<Times>> {
 }
 
 fn time_runs(gpu: &Gpu, run: impl Fn(&mut Batch<'_>) -> gpu_core::Result<()>) -> Result<Vec<f64>> {
+    let software = gpu.info().device_type == wgpu::DeviceType::Cpu;
+    let (warm_up, runs) = if software { (1, SOFTWARE_RUNS) } else { (WARM_UP_RUNS, RUNS) };
     let pending = gpu.submit(|batch| {
         batch.time(Split::OuterStages, |batch| {
-            (0..WARM_UP_RUNS + RUNS).try_for_each(|_| batch.stage("run", &run))
+            (0..warm_up + runs).try_for_each(|_| batch.stage("run", &run))
         })
     })?;
     let timings = block_on(pending.wait())?;
-    let runs = &timings.spans()[WARM_UP_RUNS..];
+    let runs = &timings.spans()[warm_up..];
     Ok(runs.iter().map(|run| run.duration.as_secs_f64() * 1e3).collect())
 }
