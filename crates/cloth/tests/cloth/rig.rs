@@ -1,0 +1,144 @@
+//! A cloth with one garment, and the measurements that the tests share.
+
+use cloth::glam::{Affine3A, Quat, Vec2, Vec3};
+use cloth::gpu_core::{Gpu, wgpu};
+use cloth::{
+    Cloth, ClothOptions, Fabric, Garment, GarmentId, Pattern, PatternOptions, StepOptions,
+};
+use test_support::FutureExt;
+
+pub(crate) const FRAME: f32 = 1.0 / 60.0;
+pub(crate) const G: f32 = 9.81;
+/// Does not stretch, does not resist bending, and loses nothing to the air.
+pub(crate) const IDEAL: Fabric = Fabric::COTTON
+    .stretch_compliance(0.0)
+    .shear_compliance(0.0)
+    .bending_stiffness(0.0)
+    .damping(0.0)
+    .drag(0.0);
+
+pub(crate) struct Rig {
+    pub(crate) gpu: Gpu,
+    pub(crate) cloth: Cloth,
+    pub(crate) id: GarmentId,
+}
+
+impl Rig {
+    /// At WebGPU's default limits, with twenty substeps in a frame.
+    pub(crate) fn new(pattern: &Pattern, transform: Affine3A, fabric: Fabric) -> Self {
+        Self::with(&ClothOptions::default(), pattern, transform, fabric)
+    }
+
+    pub(crate) fn with(
+        options: &ClothOptions,
+        pattern: &Pattern,
+        transform: Affine3A,
+        fabric: Fabric,
+    ) -> Self {
+        let gpu = test_support::baseline_gpu();
+        let mut cloth = Cloth::new(&gpu, options).unwrap();
+        let id = cloth.add(pattern, transform).unwrap();
+        cloth.garment_mut(id).unwrap().set_fabric(fabric).unwrap();
+        Self { gpu, cloth, id }
+    }
+
+    pub(crate) fn garment(&mut self) -> &mut Garment {
+        self.cloth.garment_mut(self.id).unwrap()
+    }
+
+    pub(crate) fn step(&mut self, seconds: f32) -> u32 {
+        self.step_with(seconds, &StepOptions::default())
+    }
+
+    pub(crate) fn step_with(&mut self, seconds: f32, options: &StepOptions<'_>) -> u32 {
+        self.gpu.submit(|batch| self.cloth.step_with(batch, seconds, options)).unwrap()
+    }
+
+    /// Simulates a multiple of a tenth of a second, and returns the positions.
+    pub(crate) fn run(&mut self, tenths: u32) -> Vec<Vec3> {
+        for _ in 0..tenths {
+            self.step(0.1);
+            self.gpu.idle().block_on().unwrap();
+        }
+        self.positions()
+    }
+
+    /// Those of all the garments.
+    pub(crate) fn positions(&self) -> Vec<Vec3> {
+        points(&self.cloth.positions().read(..).block_on().unwrap())
+    }
+
+    /// Whether it is slow enough that long runs are cut short.
+    pub(crate) fn is_software() -> bool {
+        test_support::baseline_gpu().info().device_type == wgpu::DeviceType::Cpu
+    }
+}
+
+pub(crate) fn points(floats: &[f32]) -> Vec<Vec3> {
+    floats.chunks(3).map(Vec3::from_slice).collect()
+}
+
+pub(crate) fn pinned(pins: impl IntoIterator<Item = u32>) -> PatternOptions {
+    PatternOptions::default().pins(pins)
+}
+
+/// A square sheet of one metre.
+pub(crate) fn square(side: u32, options: &PatternOptions) -> Pattern {
+    Pattern::sheet([side; 2], Vec2::ONE, options).unwrap()
+}
+
+/// The same rectangle as a sheet and as a mesh, which have kernels of their own.
+pub(crate) fn both(particles: [u32; 2], size: Vec2, options: &PatternOptions) -> [Pattern; 2] {
+    let sheet = Pattern::sheet(particles, size, options).unwrap();
+    let positions: Vec<_> = sheet.positions().collect();
+    [Pattern::mesh(&positions, sheet.indices(), options).unwrap(), sheet]
+}
+
+/// Lays a sheet flat at `height`, facing up, with its rows running along +z.
+pub(crate) fn flat(height: f32) -> Affine3A {
+    Affine3A::from_rotation_translation(
+        Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2),
+        Vec3::Y * height,
+    )
+}
+
+pub(crate) fn mean(points: &[Vec3]) -> Vec3 {
+    (points.iter().map(|point| point.as_dvec3()).sum::<cloth::glam::DVec3>() / points.len() as f64)
+        .as_vec3()
+}
+
+/// The greatest of some values, or NaN if there is one.
+pub(crate) fn worst(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap()
+}
+
+pub(crate) fn furthest_apart(a: &[Vec3], b: &[Vec3]) -> f32 {
+    assert_eq!(a.len(), b.len());
+    worst(a.iter().zip(b).map(|(a, b)| a.distance(*b)))
+}
+
+/// The strain of each side of each triangle.
+pub(crate) fn strains(pattern: &Pattern, positions: &[Vec3]) -> Vec<f32> {
+    let rest: Vec<_> = pattern.positions().collect();
+    let sides =
+        pattern.indices().chunks(3).flat_map(|t| [[t[0], t[1]], [t[1], t[2]], [t[2], t[0]]]);
+    let length =
+        |points: &[Vec3], [a, b]: [u32; 2]| points[a as usize].distance(points[b as usize]);
+    let sides = sides.filter(|&side| length(&rest, side) > 0.0);
+    sides.map(|side| length(positions, side) / length(&rest, side) - 1.0).collect()
+}
+
+#[track_caller]
+pub(crate) fn assert_near(value: f32, expected: f32, tolerance: f32) {
+    println!("{value} against {expected}");
+    assert!(
+        (value - expected).abs() <= tolerance * expected.abs(),
+        "{value} is not within {tolerance} of {expected}"
+    );
+}
+
+#[track_caller]
+pub(crate) fn assert_below(value: f32, limit: f32) {
+    println!("{value} below {limit}");
+    assert!(value < limit, "{value} is not below {limit}");
+}

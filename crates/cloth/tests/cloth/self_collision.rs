@@ -1,0 +1,91 @@
+//! A sheet dropped into a pile.
+
+use cloth::glam::{Affine3A, DVec3, Quat, Vec2, Vec3};
+use cloth::{ClothOptions, Collider, Fabric, Pattern, PatternOptions};
+use test_support::FutureExt;
+
+use crate::rig::*;
+
+/// Whether the segment from `p` to `q` passes through the triangle, by signed volumes.
+fn pierces([p, q]: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> bool {
+    let side = |a: DVec3, b: DVec3, c: DVec3, d: DVec3| (b - a).cross(c - a).dot(d - a);
+    let turns = [side(p, q, a, b), side(p, q, b, c), side(p, q, c, a)];
+    side(a, b, c, p) * side(a, b, c, q) < 0.0
+        && (turns.iter().all(|&turn| turn > 0.0) || turns.iter().all(|&turn| turn < 0.0))
+}
+
+/// The fraction of the triangles that cut another, by a sweep along x.
+fn intersecting(indices: &[u32], positions: &[Vec3]) -> f32 {
+    let triangle = |corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|vertex| positions[vertex as usize].as_dvec3());
+        (a.min(b).min(c), a.max(b).max(c), *corners, [a, b, c])
+    };
+    let mut triangles: Vec<_> = indices.as_chunks().0.iter().map(triangle).collect();
+    triangles.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    let mut cut = vec![false; triangles.len()];
+    for (i, (low, high, corners, points)) in triangles.iter().enumerate() {
+        let later =
+            triangles.iter().enumerate().skip(i + 1).take_while(|(_, other)| other.0.x <= high.x);
+        for (j, other) in
+            later.filter(|(_, other)| other.0.cmple(*high).all() && other.1.cmpge(*low).all())
+        {
+            let crosses = |corners: &[u32; 3], points: &[DVec3; 3], others: &[u32; 3], triangle| {
+                let sides = [[0, 1], [1, 2], [2, 0]].into_iter();
+                let mut apart =
+                    sides.filter(|side| side.iter().all(|&end| !others.contains(&corners[end])));
+                apart.any(|side| pierces(side.map(|end| points[end]), triangle))
+            };
+            if crosses(corners, points, &other.2, other.3)
+                || crosses(&other.2, &other.3, corners, *points)
+            {
+                (cut[i], cut[j]) = (true, true);
+            }
+        }
+    }
+    cut.iter().filter(|&&cut| cut).count() as f32 / cut.len() as f32
+}
+
+/// Drops a sheet nearly edge first, and a little askew, onto a floor.
+fn pile(
+    pattern: &Pattern,
+    options: &ClothOptions,
+    self_collision: bool,
+    tenths: u32,
+) -> (f32, u32) {
+    let askew = Quat::from_rotation_x(0.06) * Quat::from_rotation_z(0.25);
+    let mut rig = Rig::with(
+        options,
+        pattern,
+        Affine3A::from_rotation_translation(askew, Vec3::Y * 0.6),
+        Fabric::COTTON.thickness(0.002),
+    );
+    rig.garment().set_colliders(&[Collider::plane(Vec3::ZERO, Vec3::Y)]).unwrap();
+    rig.garment().set_self_collision(self_collision);
+    let positions = rig.run(tenths);
+    assert_below(mean(&positions).y, 0.25);
+    (
+        intersecting(pattern.indices(), &positions),
+        rig.cloth.overflows().read(..).block_on().unwrap()[0],
+    )
+}
+
+#[test]
+fn a_pile_does_not_pass_through_itself() {
+    let (sizes, tenths): (&[_], _) =
+        if Rig::is_software() { (&[[14, 28]], 7) } else { (&[[14, 28], [48, 96], [128, 256]], 30) };
+    for &size in sizes {
+        for pattern in both(size, Vec2::new(0.5, 1.0), &PatternOptions::default()) {
+            let (cut, overflows) = pile(&pattern, &ClothOptions::default(), true, tenths);
+            let without = pile(&pattern, &ClothOptions::default(), false, tenths).0;
+            println!("{size:?}: {cut} cut with {overflows} overflows, against {without}");
+            assert!(cut < 0.001 && without > 0.02 && overflows == 0);
+        }
+    }
+}
+
+#[test]
+fn lists_that_overflow_say_so() {
+    let pattern =
+        Pattern::sheet([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()).unwrap();
+    assert!(pile(&pattern, &ClothOptions::default().max_neighbours(2), true, 4).1 > 0);
+}
