@@ -69,7 +69,8 @@ impl Default for ClothOptions {
 /// Any number of [`Garment`]s, simulated in one set of dispatches and drawn from one set of buffers.
 ///
 /// The buffers are those of the last step. The step after an [`add`](Self::add) or a
-/// [`remove`](Self::remove) replaces them; any other creates nothing.
+/// [`remove`](Self::remove) replaces them, and the first step to have a sheet, a mesh, bending or
+/// self-collision compiles a kernel for it. Any other step creates nothing.
 pub struct Cloth {
     gpu: Gpu,
     options: ClothOptions,
@@ -83,7 +84,7 @@ pub struct Cloth {
 }
 
 impl Cloth {
-    /// Compiles the kernels, for a cloth with no garments yet.
+    /// A cloth with no garments yet.
     pub fn new(gpu: &Gpu, options: &ClothOptions) -> Result<Self> {
         options.check()?;
         Ok(Self {

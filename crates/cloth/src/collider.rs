@@ -24,6 +24,8 @@ pub struct Collider {
 gpu_core::wgsl_struct! {
     /// A collider at both ends of a step. The `w` of a centre is the radius.
     pub(crate) struct Sweep {
+        /// A ball around the whole of its way.
+        bounds: Vec4,
         old_centre: Vec4,
         centre: Vec4,
         old_attitude: Vec4,
@@ -84,6 +86,15 @@ impl Collider {
         Ok(())
     }
 
+    /// How far it extends from its centre.
+    fn reach(&self) -> f32 {
+        match self.kind {
+            CAPSULE => self.radius + self.attitude.length(),
+            PLANE => 1e15,
+            _ => self.half_size.length(),
+        }
+    }
+
     /// The way here from `old`. A collider that is new, or of another kind, does not move.
     pub(crate) fn sweep(&self, old: Option<&Self>) -> Sweep {
         let old = old.filter(|old| old.kind == self.kind).unwrap_or(self);
@@ -93,7 +104,10 @@ impl Collider {
             PLANE if old.attitude.dot(self.attitude) < 0.0 => self.attitude,
             _ => old.attitude,
         };
+        let reach = self.reach().max(old.reach()) + self.centre.distance(old.centre) / 2.0;
+        let rounding = 1e-6 * (reach + self.centre.length());
         Sweep {
+            bounds: self.centre.midpoint(old.centre).extend(reach + rounding),
             old_centre: old.centre.extend(old.radius),
             centre: self.centre.extend(self.radius),
             old_attitude,

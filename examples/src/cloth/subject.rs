@@ -78,10 +78,14 @@ impl Subject {
         Ok(Self {
             pose: Some(pose.map(|(flat, &point)| (point - middle).with_y(flat.y)).collect()),
             pattern,
-            sphere: Some((Vec3::new(0.2, -0.4, 0.42), 0.3)),
+            sphere: Some((Vec3::new(0.3, -0.45, 0.36), 0.27)),
             floor: None,
-            wind: 1.4,
-            orbit: Orbit { yaw: 0.55, pitch: 0.12, ..Orbit::framing(Vec3::Z * 0.15, 1.25) },
+            wind: 1.1,
+            orbit: Orbit {
+                yaw: 0.55,
+                pitch: 0.12,
+                ..Orbit::framing(Vec3::new(0.0, -0.08, 0.1), 1.3)
+            },
             source: (Vec3::ZERO, 1.0),
         })
     }

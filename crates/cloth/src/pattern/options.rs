@@ -7,13 +7,16 @@ use super::tethers::MAX_TETHERS;
 use crate::settings::check_at_least;
 use crate::{Error, Result};
 
+/// Joints and weights.
+type Skin = (Vec<[u16; 4]>, Vec<[f32; 4]>);
+
 /// The settings of a [`Pattern`](crate::Pattern). By default every vertex is free.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct PatternOptions {
     pins: Vec<u32>,
     max_distances: Option<Vec<f32>>,
-    skin: Option<(Vec<[u16; 4]>, Vec<[f32; 4]>)>,
+    skin: Option<Skin>,
     pub(super) attachments: u32,
     pub(super) weld: Option<Weld>,
 }

@@ -36,6 +36,11 @@ fn box_surface(offset: vec3f, half_size: vec3f, attitude: vec4f, turn: vec4f) ->
 }
 
 fn collide(scene: Scene, at: u32, free: Particle) -> Particle {
+    let bounds = colliders[at].bounds;
+    let from_bounds = (free.position + free.displacement) - (bounds.xyz - scene.origin);
+    let reach = bounds.w + scene.material.thickness;
+    if dot(from_bounds, from_bounds) > reach * reach { return free; }
+
     let sweep = colliders[at];
     let travel = sweep.centre - sweep.old_centre;
     let centre = (sweep.centre - vec4f(scene.origin, 0.0)) - travel * params.substep.remaining;

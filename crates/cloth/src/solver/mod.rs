@@ -48,11 +48,11 @@ pub(crate) struct Solver {
     follow: Kernel,
     aim: Kernel,
     carry: Kernel,
-    sheet: Kernel,
-    patches: Kernel,
-    mesh: Kernel,
     write: Kernel,
-    /// Compiled when a garment first asks for it.
+    /// These are the large ones, and are compiled when a garment first needs them. A sheet has a
+    /// kernel without bending, which takes fewer registers, and one with it.
+    sheets: [Option<Kernel>; 2],
+    mesh: Option<MeshKernels>,
     self_collision: Option<SelfCollision>,
     colliders: Buffer<Sweep>,
     pub(crate) overflows: Buffer<u32>,
@@ -85,6 +85,41 @@ fn advancing_shader(label: &str, wgsl: &'static str) -> Shader {
         .read::<Origin>("origins")
         .read::<Sweep>("colliders")
         .param::<Substep>("substep")
+}
+
+fn sheet_kernel(gpu: &Gpu, bends: bool) -> Result<Kernel> {
+    let shader = advancing_shader("cloth sheet", include_str!("sheet.wgsl"))
+        .source("sheet_bending.wgsl", include_str!("sheet_bending.wgsl"))
+        .workgroup_size([256])
+        .constant("BENDS", bends)
+        .constant("INTERIOR_COLUMNS", TILE_INTERIOR.x)
+        .constant("INTERIOR_ROWS", TILE_INTERIOR.y);
+    Kernel::new(gpu, &shader)
+}
+
+struct MeshKernels {
+    patches: Kernel,
+    advance: Kernel,
+}
+
+impl MeshKernels {
+    fn new(gpu: &Gpu) -> Result<Self> {
+        let patches = job_shader("cloth patches", include_str!("patches.wgsl"))
+            .workgroup_size([PATCH_THREADS])
+            .constant("THREADS", PATCH_THREADS)
+            .constant("PARTICLES", PATCH_PARTICLES)
+            .read::<Edge>("edges")
+            .write::<Particle>("particles");
+        let advance = advancing_shader("cloth mesh", include_str!("mesh.wgsl"));
+        Ok(Self { patches: Kernel::new(gpu, &patches)?, advance: Kernel::new(gpu, &advance)? })
+    }
+}
+
+impl Step<'_> {
+    fn any_sheet_bends(&self) -> bool {
+        let mut sheets = self.garments.iter().filter(|garment| garment.pattern.0.grid.is_some());
+        sheets.any(|sheet| sheet.fabric.bending_stiffness > 0.0)
+    }
 }
 
 impl Storage {
@@ -135,22 +170,6 @@ impl Solver {
                     .read::<Target>("targets")
                     .write::<Particle>("particles"),
             )?,
-            sheet: kernel(
-                advancing_shader("cloth sheet", include_str!("sheet.wgsl"))
-                    .source("sheet_bending.wgsl", include_str!("sheet_bending.wgsl"))
-                    .workgroup_size([256])
-                    .constant("INTERIOR_COLUMNS", TILE_INTERIOR.x)
-                    .constant("INTERIOR_ROWS", TILE_INTERIOR.y),
-            )?,
-            patches: kernel(
-                job_shader("cloth patches", include_str!("patches.wgsl"))
-                    .workgroup_size([PATCH_THREADS])
-                    .constant("THREADS", PATCH_THREADS)
-                    .constant("PARTICLES", PATCH_PARTICLES)
-                    .read::<Edge>("edges")
-                    .write::<Particle>("particles"),
-            )?,
-            mesh: kernel(advancing_shader("cloth mesh", include_str!("mesh.wgsl")))?,
             write: kernel(
                 job_shader("cloth positions", include_str!("write.wgsl"))
                     .read::<Origin>("origins")
@@ -158,6 +177,8 @@ impl Solver {
                     .write::<f32>("positions")
                     .param::<[u32; 2]>("spread"),
             )?,
+            sheets: [None, None],
+            mesh: None,
             self_collision: None,
             colliders: Buffer::new(gpu, "cloth colliders", 0)?,
             overflows: Buffer::new(gpu, "cloth overflows", 1)?,
@@ -172,6 +193,13 @@ impl Solver {
         progress: &mut Progress,
     ) -> Result<bool> {
         let replaced = Self::allocate(batch, step, progress)?;
+        let sheet = &mut self.sheets[usize::from(step.any_sheet_bends())];
+        if !progress.storage.tile_jobs.is_empty() && sheet.is_none() {
+            *sheet = Some(sheet_kernel(batch.gpu(), step.any_sheet_bends())?);
+        }
+        if !progress.storage.mesh_jobs.is_empty() && self.mesh.is_none() {
+            self.mesh = Some(MeshKernels::new(batch.gpu())?);
+        }
         if progress.neighbours.is_some() && self.self_collision.is_none() {
             self.self_collision = Some(SelfCollision::new(batch.gpu())?);
         }
@@ -187,6 +215,7 @@ impl Solver {
         progress: &mut Progress,
     ) -> Result<()> {
         let Progress { storage, neighbours, clock, .. } = progress;
+        let sheet = &self.sheets[usize::from(step.any_sheet_bends())];
         let [mut before, mut after] = storage.particles.each_ref();
         for remaining in (0..step.substeps).rev() {
             if let (Some(kernels), Some(lists)) = (&mut self.self_collision, &neighbours) {
@@ -198,14 +227,6 @@ impl Solver {
                 kernels.separate(batch, storage, lists, [before, after])?;
                 (before, after) = (after, before);
             }
-            for &jobs in &storage.patch_jobs {
-                storage.dispatch(
-                    batch,
-                    &self.patches,
-                    jobs,
-                    &[("edges", &storage.edges), ("particles", before)],
-                )?;
-            }
             let args: [Arg<'_>; 6] = [
                 ("before", before),
                 ("after", after),
@@ -214,8 +235,16 @@ impl Solver {
                 ("colliders", &self.colliders),
                 ("substep", &tick(clock, step, remaining)),
             ];
-            storage.dispatch(batch, &self.sheet, storage.tile_jobs, &args)?;
-            storage.dispatch(batch, &self.mesh, storage.mesh_jobs, &args)?;
+            if let Some(kernel) = sheet {
+                storage.dispatch(batch, kernel, storage.tile_jobs, &args)?;
+            }
+            if let Some(MeshKernels { patches, advance }) = &self.mesh {
+                let state: [Arg<'_>; 2] = [("edges", &storage.edges), ("particles", before)];
+                for &jobs in &storage.patch_jobs {
+                    storage.dispatch(batch, patches, jobs, &state)?;
+                }
+                storage.dispatch(batch, advance, storage.mesh_jobs, &args)?;
+            }
             (before, after) = (after, before);
         }
         // Were the state left in either buffer, a dropped encoder would leave it in doubt.

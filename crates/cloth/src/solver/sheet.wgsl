@@ -101,7 +101,7 @@ fn main(thread: Thread, group: Workgroup) {
         particle = advance(scene, i, particle);
         if particle.inverse_area != 0.0 {
             var push = drag(scene, airflow(scene, particle), facing(place, on_sheet, size));
-            if sheet.bends == 1u { push += straighten(sheet, first + i, on_sheet, old); }
+            if BENDS && sheet.bends == 1u { push += straighten(sheet, first + i, on_sheet, old); }
             particle.displacement = accelerate(scene, particle, push);
         }
         after[first + i] = particle;

@@ -2,9 +2,7 @@
 
 use cloth::glam::{Affine3A, Quat, Vec2, Vec3};
 use cloth::gpu_core::Buffer;
-use cloth::{
-    Attribute, ClothOptions, Environment, Fabric, Pattern, PatternOptions, Pose, StepOptions,
-};
+use cloth::{Attribute, Environment, Fabric, Pattern, PatternOptions, Pose, StepOptions};
 use proptest::prelude::*;
 use test_support::FutureExt;
 
@@ -147,9 +145,7 @@ fn fins_slivers_fans_and_loose_pieces_hold_together() {
 
 #[test]
 fn any_soup_of_triangles_stays_finite() {
-    let options = ClothOptions::default();
-    let rig =
-        std::cell::RefCell::new(Rig::with(&options, &square(2, &pinned([0])), flat(0.0), IDEAL));
+    let rig = std::cell::RefCell::new(Rig::new(&square(2, &pinned([0])), flat(0.0), IDEAL));
     let point = proptest::array::uniform3(-2_i8..3)
         .prop_map(|point| Vec3::from(point.map(f32::from)) / 4.0);
     let soup = (

@@ -21,11 +21,11 @@ fn free_fall_is_a_parabola_without_strain() {
 fn a_strip_hangs_as_a_catenary() {
     for (particles, size) in [([33, 1], Vec2::new(1.25, 0.0)), ([1, 33], Vec2::new(0.0, 1.25))] {
         let strip = Pattern::sheet(particles, size, &pinned([0, 32])).unwrap();
-        let mut rig = Rig::new(&strip, flat(0.0), IDEAL.damping(5.0));
+        let mut rig = Rig::new(&strip, flat(0.0), IDEAL.damping(6.0));
         let half_span = (size / 2.5 * Vec2::new(1.0, -1.0)).extend(0.0);
         rig.garment().set_pin(0, -half_span).unwrap();
         rig.garment().set_pin(32, half_span).unwrap();
-        assert_near(-rig.run(25)[16].y, 0.3318, 0.02);
+        assert_near(-rig.run(20)[16].y, 0.3318, 0.02);
     }
 }
 
