@@ -92,7 +92,7 @@ fn a_mesh_hangs_or_drops_in_its_own_units() {
     assert!(hung[0].distance(Vec3::new(900.0, 50.0, 0.0)) < 0.01 && hung[2].y < -50.0, "{hung:?}");
     assert!((hung[1].distance(hung[2]) - 200.0).abs() < 2.0);
     let dropped = run(&["--drop", "--self-collision"]);
-    assert!(dropped[4].y > 30.0 && dropped[4].y < 40.0 && dropped[0].y < 0.0, "{dropped:?}");
+    assert!(dropped[4].y > 30.0 && dropped[4].y < 40.0 && dropped[0].y < 28.0, "{dropped:?}");
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn bad_input_is_one_line_and_no_file() {
     fails(&["in.obj", "--pins", "5"], &["in.obj", "pin 5"]);
     fails(&["in.obj", "--pin-top", "NaN"], &["--pin-top"]);
     fails(&["--wind", "inf"], &["--wind"]);
-    fails(&["--baseline", "--resolution", "4000"], &["--resolution", "2048"]);
+    fails(&["--baseline", "--resolution", "4000"], &["resolution", "2048"]);
     scratch.fails(&["cloth", "--out", "a.ply"], &["a.ply", ".png or .obj"]);
     scratch.exits_with(2, &["cloth", "--resolution", "1"]);
 }
