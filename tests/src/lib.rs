@@ -1,5 +1,23 @@
-//! The property suite and the tests that span crates.
+//! The property suite and the tests that span crates are in `tests/`. This library only has rustdoc
+//! compile the Rust in the manual.
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/splat-files.md")]
-struct SplatFiles;
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    architecture: "docs/architecture.md",
+    cloth: "docs/cloth.md",
+    embedding: "docs/embedding.md",
+    gpu_arrays: "docs/gpu-arrays.md",
+    gpu_sort: "docs/gpu-sort.md",
+    kernels: "docs/kernels.md",
+    mesh_normals: "docs/mesh-normals.md",
+    splat_files: "docs/splat-files.md",
+    splats: "docs/splats.md",
+}
