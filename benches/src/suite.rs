@@ -1,7 +1,7 @@
 //! Running cases under criterion and collecting their samples.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use criterion::{Criterion, SamplingMode};
@@ -13,12 +13,18 @@ use crate::{Record, Results};
 /// Runs in one submit: enough to keep the GPU busy, since one that idles between samples is erratic.
 const RUNS_PER_SUBMIT: u64 = 32;
 
+/// An NVIDIA card that has idled runs Vulkan work several times slower until it has been busy again
+/// for about this long.
+const WAKING: Duration = Duration::from_millis(800);
+
 /// The cases of one benchmark program.
 pub struct Suite {
     gpu: Gpu,
     criterion: Criterion,
     filters: Vec<String>,
     records: Vec<Record>,
+    /// When the GPU last finished a case.
+    last_busy: Option<Instant>,
 }
 
 impl Suite {
@@ -33,7 +39,7 @@ impl Suite {
             .sample_size(10)
             .nresamples(1001);
         let filters = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-        Ok(Self { gpu, criterion, filters, records: Vec::new() })
+        Ok(Self { gpu, criterion, filters, records: Vec::new(), last_busy: None })
     }
 
     /// The device, with everything enabled that speeds us up.
@@ -71,7 +77,7 @@ impl Suite {
         mut restore: impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>,
         mut work: impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>,
     ) -> Result<&mut Record> {
-        self.time(id, |runs| {
+        let mut sample = |runs: u64| {
             let pending = gpu.submit(|batch| {
                 batch.time(Split::OuterStages, |batch| {
                     (0..runs.min(RUNS_PER_SUBMIT)).try_for_each(|_| {
@@ -83,16 +89,36 @@ impl Suite {
             let timings = block_on(pending.wait())?;
             let timed = timings.spans().iter().filter(|span| span.label == "timed");
             Ok(timed.map(|span| span.duration).collect())
-        })
+        };
+        // The first run may compile kernels, during which the GPU idles.
+        sample(1)?;
+        if self.last_busy.is_none_or(|busy| busy.elapsed() > WAKING) {
+            let start = Instant::now();
+            while start.elapsed() < WAKING {
+                sample(RUNS_PER_SUBMIT / 4)?;
+            }
+        }
+        let record = self.measure(id, sample)?;
+        self.last_busy = Some(Instant::now());
+        Ok(self.add(record))
     }
 
     /// Times anything: `sample` is asked for some runs, and returns the times of one or more.
     /// `id` is the case, the size and the implementation.
     pub fn time(
         &mut self,
+        id: (&str, u64, &str),
+        sample: impl FnMut(u64) -> Result<Vec<Duration>>,
+    ) -> Result<&mut Record> {
+        let record = self.measure(id, sample)?;
+        Ok(self.add(record))
+    }
+
+    fn measure(
+        &mut self,
         (case, size, implementation): (&str, u64, &str),
         mut sample: impl FnMut(u64) -> Result<Vec<Duration>>,
-    ) -> Result<&mut Record> {
+    ) -> Result<Record> {
         // The first run compiles and allocates, and shows any error outside criterion.
         sample(1)?;
         let mut samples = Vec::new();
@@ -109,7 +135,7 @@ impl Suite {
             });
         });
         group.finish();
-        Ok(self.add(Record::new(case, size, implementation, samples)))
+        Ok(Record::new(case, size, implementation, samples))
     }
 
     /// Adds a measurement made some other way, such as a peer's.

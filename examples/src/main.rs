@@ -1,6 +1,9 @@
 //! `resident`: cloth, mesh normals and Gaussian splats, from the command line or in a window.
 
-#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports, reason = "a browser has no command line"))]
+#![cfg_attr(
+    target_arch = "wasm32",
+    allow(dead_code, unused_imports, reason = "a browser has no command line")
+)]
 
 mod app;
 #[cfg(not(target_arch = "wasm32"))]

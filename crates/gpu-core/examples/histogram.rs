@@ -14,7 +14,8 @@ const WGSL: &str = "
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> gpu_core::Result<()> {
     let gpu = Gpu::new().await?;
-    let count = Kernel::new(&gpu, &Shader::new("count", WGSL).read::<u32>("text").atomic::<u32>("counts"))?;
+    let count =
+        Kernel::new(&gpu, &Shader::new("count", WGSL).read::<u32>("text").atomic::<u32>("counts"))?;
 
     let bytes = b"keep it resident".repeat(10_000);
     let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();

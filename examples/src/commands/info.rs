@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use gpu_core::{Tier, wgpu};
+use gpu_sort::RadixSort;
 
 use super::Device;
 
@@ -14,6 +15,7 @@ pub(super) async fn run(device: &Device) -> Result<()> {
     let timed = gpu.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     let mebibytes = |bytes: u64| format!("{} MiB", bytes >> 20);
     let (side, layers) = (limits.max_texture_dimension_2d, limits.max_texture_array_layers);
+    let sort = RadixSort::<u32>::new(&gpu, &Default::default())?;
     let rows = [
         ("adapter", format!("{} ({:?})", info.name, info.device_type)),
         ("backend", info.backend.to_string()),
@@ -26,6 +28,11 @@ pub(super) async fn run(device: &Device) -> Result<()> {
         ("workgroup memory", format!("{} bytes", limits.max_compute_workgroup_storage_size)),
         ("workgroup threads", limits.max_compute_invocations_per_workgroup.to_string()),
         ("scan tier", format!("{:?}", Tier::Auto.resolve(&gpu)?).to_lowercase()),
+        (
+            "sort",
+            format!("{:?} tier, {} keys a thread", sort.tier(), sort.keys_per_thread())
+                .to_lowercase(),
+        ),
         ("GPU timings", if timed { "available" } else { "unavailable" }.to_owned()),
     ];
     let text: String = rows.iter().map(|(name, value)| format!("{name:<24} {value}\n")).collect();

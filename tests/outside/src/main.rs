@@ -10,7 +10,8 @@ async fn run() -> cloth::Result<()> {
     cloth.add(&Pattern::sheet([4, 4], Vec2::ONE, &Default::default())?, Affine3A::IDENTITY)?;
     gpu.submit(|batch| cloth.step(batch, 1.0 / 30.0))?;
 
-    let mut heights: Vec<f32> = cloth.positions().read(..).await?.into_iter().skip(1).step_by(3).collect();
+    let mut heights: Vec<f32> =
+        cloth.positions().read(..).await?.into_iter().skip(1).step_by(3).collect();
     gpu_sort::sort_slice(&gpu, &mut heights).await?;
     assert!(heights.is_sorted() && heights[0] < -0.5, "{heights:?}");
     Ok(())

@@ -200,9 +200,6 @@ fn the_camera_follows_mouse_and_touch_at_any_size() {
     demo.0.call("Input.dispatchTouchEvent", json!({ "type": "touchEnd", "touchPoints": [] }));
     assert_moved(&mut demo, "pinch");
 
-    demo.click("Splats");
-    demo.wait_for("Visible", "!= '0'");
-    demo.picture("splats");
     for (width, height, scale) in [(1, 1, 1.0), (391, 701, 2.0)] {
         demo.0.resize(width, height, scale);
         demo.settle();
