@@ -12,6 +12,8 @@ use super::{Grid, Lists, TILE, TileTarget};
 use crate::Camera;
 use crate::project::Projection;
 
+/// A thread blends two pixels, which share the work of finding and unpacking each splat.
+const THREADS: u32 = TILE * TILE / 2;
 /// A piece of a list is blended without knowing what hides it, so lists are not cut finer than this.
 const MIN_SEGMENT: u32 = 4096;
 /// The most tiles of partial pictures that follow cuts. With more entries, segments get longer.
@@ -120,15 +122,16 @@ impl Kernels {
             .param::<UVec2>("bins")
             .param::<u32>("shift")
             .param::<u32>("cuts");
-        let kernel = |shader: Shader| {
-            let shader = shader.include(&shared).workgroup_size([TILE * TILE]);
-            Kernel::new(gpu, &shader.zero_workgroup_memory(false))
-        };
+        let kernel = |shader: Shader| Kernel::new(gpu, &shader.include(&shared));
         let blend = projection
             .drawing_shader("blend tiles", include_str!("blend.wgsl"))
             .include(&occlusion(layout.occluder_samples))
-            .read::<u32>("entry_splats");
-        let merge = Shader::new("merge tiles", include_str!("merge.wgsl"));
+            .constant("THREADS", THREADS)
+            .read::<u32>("entry_splats")
+            .workgroup_size([THREADS])
+            .zero_workgroup_memory(false);
+        let merge =
+            Shader::new("merge tiles", include_str!("merge.wgsl")).workgroup_size([TILE, TILE]);
         Ok(Self { blend: kernel(blend)?, merge: kernel(merge)? })
     }
 }

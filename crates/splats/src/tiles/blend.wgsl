@@ -1,16 +1,16 @@
-// Blends a tile's list from front to back, with a thread for each pixel.
+// Blends a tile's list from front to back, with a thread for each pixel and the one below it.
 //
-// The list is taken 256 splats at a time. Each thread readies one splat and works out which of the
+// The list is taken a round at a time. Each thread readies one splat and works out which of the
 // tile's 16 columns and 16 rows it reaches. Those bits are transposed into a mask of splats for every
-// column and every row, and a pixel then visits only the splats that are in both of its masks.
+// column and every row, and a thread then visits only the splats that reach its pixels.
 
 // u = x * shapes.x + y * shapes.y + shapes.z, and shapes.w is log2 of the opacity.
-var<workgroup> shapes: array<vec4f, 256>;
+var<workgroup> shapes: array<vec4f, THREADS>;
 // v = y * shades.x + shades.y, then red and green as halves, and blue.
-var<workgroup> shades: array<vec4u, 256>;
-var<workgroup> distances: array<f32, 256>;
-var<workgroup> covers: array<u32, 256>;
-var<workgroup> masks: array<u32, 256>;
+var<workgroup> shades: array<vec4u, THREADS>;
+var<workgroup> distances: array<f32, THREADS>;
+var<workgroup> covers: array<u32, THREADS>;
+var<workgroup> masks: array<u32, THREADS>;
 // The last round that some pixel was still open for.
 var<workgroup> open_round: atomic<u32>;
 
@@ -48,24 +48,48 @@ fn ready(slot: u32, splat: Projected, origin: vec2f) -> u32 {
     return cover(splat, center, max(reach_squared(blue_opacity.y), 0.0));
 }
 
-fn blend(list: List, local_index: u32) -> Pixel {
+// The upper of a thread's pixels. Each run of 32 threads takes a block of 8 × 8, which few splats reach.
+fn pixel_in_tile(local_index: u32) -> vec2u {
+    let block = local_index / 32u;
+    return vec2u(block % 2u * 8u + local_index % 8u, block / 2u * 8u + local_index / 8u % 4u * 2u);
+}
+
+// Past the end of the list, any entry will do.
+fn splat_at(list: List, entry: u32) -> u32 {
+    return entry_splats[min(entry, max(list.end, 1u) - 1u)];
+}
+
+fn blend(list: List, local_index: u32) -> array<Pixel, 2> {
     let within = pixel_in_tile(local_index);
-    let at = list.tile * TILE + within;
     let place = vec2f(within);
     let origin = vec2f(list.tile * TILE) + 0.5;
-    let nearness = occluder_nearness(min(at, params.size - 1u));
-    var pixel = Pixel(vec3f(0.0), 1.0, 0.0);
-    var open = select(0u, 0xffffffffu, all(at < params.size));
-
-    // The nearest splat of a word takes its highest bit, which is the cheapest to find.
-    let own = local_index ^ 31u;
+    var pixels: array<Pixel, 2>;
+    // A pixel's light while it is open, and then zero, which makes every later weight zero.
+    var open: array<f32, 2>;
+    var nearness: array<f32, 2>;
+    @unroll for (var row = 0u; row < 2u; row++) {
+        let at = list.tile * TILE + within + vec2u(0u, row);
+        pixels[row].light = 1.0;
+        open[row] = f32(all(at < params.size));
+        nearness[row] = occluder_nearness(min(at, params.size - 1u));
+    }
     if local_index == 0u {
         atomicStore(&open_round, list.start);
     }
-    for (var first = list.start; first < list.end; first += 256u) {
+
+    // The nearest splat of a word takes its highest bit, which is the cheapest to find.
+    let own = local_index ^ 31u;
+    // A splat is fetched a round ahead, and its index two.
+    var next = projected_load(splat_at(list, list.start + own));
+    var after_next = splat_at(list, list.start + own + THREADS);
+    for (var first = list.start; first < list.end; first += THREADS) {
         var covered = 0u;
         if first + own < list.end {
-            covered = ready(local_index, projected_load(entry_splats[first + own]), origin);
+            covered = ready(local_index, next, origin);
+        }
+        if first + own + THREADS < list.end {
+            next = projected_load(after_next);
+            after_next = splat_at(list, first + own + 2u * THREADS);
         }
         covers[local_index] = covered;
         workgroupBarrier();
@@ -77,40 +101,50 @@ fn blend(list: List, local_index: u32) -> Pixel {
         masks[local_index] = mask;
         workgroupBarrier();
 
-        @unroll for (var word = 0u; word < 256u; word += 32u) {
-            var bits = masks[word + within.x] & masks[word + TILE + within.y] & open;
+        @unroll for (var word = 0u; word < THREADS; word += 32u) {
+            let upper = select(0u, masks[word + TILE + within.y], open[0] > 0.0);
+            let lower = select(0u, masks[word + TILE + within.y + 1u], open[1] > 0.0);
+            var bits = masks[word + within.x] & (upper | lower);
             while bits != 0u {
                 let bit = firstLeadingBit(bits);
+                bits ^= 1u << bit;
                 let shape = shapes[word + bit];
                 let shade = shades[word + bit];
-                let u = place.x * shape.x + (place.y * shape.y + shape.z);
-                let v = place.y * bitcast<f32>(shade.x) + bitcast<f32>(shade.y);
-                let alpha = min(MAX_ALPHA, exp2(shape.w - u * u - v * v));
-                var weight = select(0.0, alpha * pixel.light, alpha >= MIN_ALPHA);
-                if OCCLUDED {
-                    weight = select(weight, 0.0, distances[word + bit] * nearness > 1.0);
+                let tint = vec3f(unpack2x16float(shade.z), bitcast<f32>(shade.w));
+                var u = place.x * shape.x + (place.y * shape.y + shape.z);
+                var v = place.y * bitcast<f32>(shade.x) + bitcast<f32>(shade.y);
+                @unroll for (var row = 0u; row < 2u; row++) {
+                    let alpha = min(MAX_ALPHA, exp2(shape.w - u * u - v * v));
+                    var weight = select(0.0, alpha * open[row], alpha >= MIN_ALPHA);
+                    if OCCLUDED {
+                        weight = select(weight, 0.0, distances[word + bit] * nearness[row] > 1.0);
+                    }
+                    let goes_on = open[row] - weight > MIN_LIGHT;
+                    open[row] = select(0.0, open[row] - weight, goes_on);
+                    if goes_on {
+                        pixels[row].light = open[row];
+                        pixels[row].color += weight * tint;
+                        if WRITES_DEPTH {
+                            pixels[row].z_sum += weight * distances[word + bit];
+                        }
+                    }
+                    u += shape.y;
+                    v += bitcast<f32>(shade.x);
                 }
-                let stops = pixel.light - weight <= MIN_LIGHT;
-                weight = select(weight, 0.0, stops);
-                open = select(open, 0u, stops);
-                pixel.light -= weight;
-                pixel.color += weight * vec3f(unpack2x16float(shade.z), bitcast<f32>(shade.w));
-                if WRITES_DEPTH {
-                    pixel.z_sum += weight * distances[word + bit];
-                }
-                bits = (bits ^ (1u << bit)) & open;
             }
         }
 
-        if open != 0u {
-            atomicStore(&open_round, first + 256u);
+        if open[0] + open[1] > 0.0 {
+            atomicStore(&open_round, first + THREADS);
         }
-        if workgroupUniformLoad(&open_round) != first + 256u {
+        if workgroupUniformLoad(&open_round) != first + THREADS {
             break;
         }
     }
-    pixel.light = select(pixel.light, -pixel.light, open == 0u);
-    return pixel;
+    @unroll for (var row = 0u; row < 2u; row++) {
+        pixels[row].light *= select(-1.0, 1.0, open[row] > 0.0);
+    }
+    return pixels;
 }
 
 fn main(thread: Thread, group: Workgroup) {
@@ -139,14 +173,17 @@ fn main(thread: Thread, group: Workgroup) {
         list.end = end;
     }
 
-    let pixel = blend(list, thread.local_index);
-    if whole {
-        write_pixel(list.tile * TILE + pixel_in_tile(thread.local_index), pixel);
-    } else {
-        let index = partial_index(piece, list.tile, thread.local_index);
-        partial_colors[index] = vec4f(pixel.color, pixel.light);
-        if WRITES_DEPTH {
-            partial_depths[index] = pixel.z_sum;
+    let pixels = blend(list, thread.local_index);
+    @unroll for (var row = 0u; row < 2u; row++) {
+        let within = pixel_in_tile(thread.local_index) + vec2u(0u, row);
+        if whole {
+            write_pixel(list.tile * TILE + within, pixels[row]);
+        } else {
+            let index = partial_index(piece, list.tile, within);
+            partial_colors[index] = vec4f(pixels[row].color, pixels[row].light);
+            if WRITES_DEPTH {
+                partial_depths[index] = pixels[row].z_sum;
+            }
         }
     }
 }

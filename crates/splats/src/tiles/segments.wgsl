@@ -50,15 +50,9 @@ fn list_at_cut(index: u32, segment: u32) -> List {
     return list_of(vec2u(bin % params.bins.x, bin / params.bins.x) * side + vec2u(index, index / side.x) % side);
 }
 
-fn partial_index(piece: u32, tile: vec2u, local_index: u32) -> u32 {
+fn partial_index(piece: u32, tile: vec2u, within: vec2u) -> u32 {
     let side = 1u << params.shift;
-    return ((piece * side + tile.y % side) * side + tile.x % side) * 256u + local_index;
-}
-
-// Each run of 32 threads takes a block of 8 × 4 pixels, which few splats reach.
-fn pixel_in_tile(local_index: u32) -> vec2u {
-    let block = local_index / 32u;
-    return vec2u(block % 2u * 8u + local_index % 8u, block / 2u * 4u + local_index / 8u % 4u);
+    return ((piece * side + tile.y % side) * side + tile.x % side) * TILE * TILE + within.y * TILE + within.x;
 }
 
 fn write_pixel(at: vec2u, pixel: Pixel) {
