@@ -7,6 +7,7 @@ Usage: gsplat_frame.py JOB.json... Prints one JSON record for each job, and writ
 import json
 import statistics
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,21 +15,24 @@ import torch
 from gsplat import rasterization  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 SH_C0 = 0.28209479177387814
-WARM_UP_RUNS = 5
+WARM_UP_SECONDS = 0.7
 RUNS = 30
 
 
 def milliseconds(frame: Callable[[], object]) -> list[float]:
-    """Times `frame` with CUDA events."""
+    """Times `frame` with CUDA events, once the GPU has raised its clock."""
+    warm = time.monotonic() + WARM_UP_SECONDS
+    while time.monotonic() < warm:
+        frame()
     times = []
-    for _ in range(WARM_UP_RUNS + RUNS):
+    for _ in range(RUNS):
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         start.record()
         frame()
         end.record()
         end.synchronize()
         times.append(start.elapsed_time(end))
-    return times[WARM_UP_RUNS:]
+    return times
 
 
 def measure(path: Path) -> dict[str, object]:
