@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from gsplat import rasterization  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from gsplat import rasterization
 
 SH_C0 = 0.28209479177387814
 WARM_UP_SECONDS = 0.7
@@ -38,7 +38,9 @@ def milliseconds(frame: Callable[[], object]) -> list[float]:
 def measure(path: Path) -> dict[str, object]:
     """Runs one job, packed and unpacked, and reports the faster."""
     job = json.loads(path.read_text())
-    floats = torch.frombuffer(bytearray(Path(job["splats"]).read_bytes()), dtype=torch.float32)
+    floats = torch.frombuffer(
+        bytearray(Path(job["splats"]).read_bytes()), dtype=torch.float32
+    )
     bands = (job["sh_degree"] + 1) ** 2
     one = floats.view(-1, 11 + 3 * bands).cuda()
     offsets = torch.tensor(job["offsets"], device="cuda")
