@@ -1,6 +1,6 @@
 //! Particles and constraints from a triangle mesh.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use gpu_core::check_limit;
 use mesh_normals::{Topology, Weld};
 
@@ -123,10 +123,7 @@ pub(super) fn build(
     });
 
     let constraints = constraints(&positions, &rings, LEAST_AREA * mean);
-    let paths = Lists::new(
-        positions.len(),
-        constraints.iter().flat_map(|constraint| paths(&positions, constraint)),
-    );
+    let paths = paths(&positions, &constraints);
     let mut lengths: Vec<_> = constraints.iter().map(|(_, edge)| edge.length).collect();
     let median = lengths.len() / 2;
     let spacing = *lengths.select_nth_unstable_by(median, f32::total_cmp).1;
@@ -186,22 +183,29 @@ fn angle([a, b, c, d]: [Vec3; 4]) -> f32 {
     near.cross(far).dot((b - a).normalize()).atan2(near.dot(far))
 }
 
-/// Both ways along the edge, and from wing to wing with the triangles laid flat. The second kind
+/// Both ways along each edge, and from wing to wing with the triangles laid flat. The second kind
 /// takes most of the zigzag out of a shortest path.
-fn paths(
-    positions: &[Vec3],
-    &([a, b, c, d], edge): &Constraint,
-) -> impl Iterator<Item = (u32, (u32, f32))> + Clone + use<> {
-    let across = (edge.bends == 1).then(|| {
-        let [a, b, c, d] = [a, b, c, d].map(|corner| positions[corner as usize]);
-        let axis = (b - a) / edge.length;
-        let [(c_along, c_out), (d_along, d_out)] =
-            [c - a, d - a].map(|wing| (wing.dot(axis), wing.cross(axis).length()));
-        let crossing = c_along + (d_along - c_along) * c_out / (c_out + d_out);
-        (0.0..=edge.length).contains(&crossing).then(|| (d_along - c_along).hypot(c_out + d_out))
-    });
-    let ways = [Some((a, b, edge.length)), across.flatten().map(|length| (c, d, length))];
-    ways.into_iter()
-        .flatten()
-        .flat_map(|(from, to, length)| [(from, (to, length)), (to, (from, length))])
+fn paths(positions: &[Vec3], constraints: &[Constraint]) -> Lists<(u32, f32)> {
+    let mut ways = Vec::with_capacity(2 * constraints.len());
+    for &(corners @ [a, b, c, d], edge) in constraints {
+        ways.push((a, b, edge.length));
+        if edge.bends == 1 {
+            ways.extend(
+                across(corners.map(|corner| positions[corner as usize]))
+                    .map(|length| (c, d, length)),
+            );
+        }
+    }
+    let both =
+        ways.iter().flat_map(|&(from, to, length)| [(from, (to, length)), (to, (from, length))]);
+    Lists::new(positions.len(), both)
+}
+
+/// The distance from `c` to `d` over the triangles, if the straight way crosses the edge `ab`.
+fn across([a, b, c, d]: [Vec3; 4]) -> Option<f32> {
+    let (axis, length) = (b - a).normalize_and_length();
+    let [near, far] =
+        [c - a, d - a].map(|wing| Vec2::new(wing.dot(axis), wing.cross(axis).length()));
+    let way = Vec2::new(far.x - near.x, far.y + near.y);
+    (0.0..=length).contains(&(near.x + way.x * near.y / way.y)).then(|| way.length())
 }

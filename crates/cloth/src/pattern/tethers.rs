@@ -32,61 +32,62 @@ pub(super) struct Tethers {
 #[derive(Clone, Copy)]
 struct Path {
     distance: f32,
-    anchor: u32,
+    anchor: u16,
+    group: u16,
+}
+
+impl Path {
+    const UNKNOWN: Self = Self { distance: f32::INFINITY, anchor: u16::MAX, group: u16::MAX };
 }
 
 /// Dijkstra's search from all the anchors at once, keeping `most` groups for each particle.
 pub(super) fn find(surface: &impl Surface, pinned: &[bool], most: u32) -> Tethers {
     let (anchors, groups) = anchors(surface, pinned);
-    let count = groups.last().map_or(0, |last| last + 1).min(most) as usize;
+    let count = groups.last().map_or(0, |&last| u32::from(last) + 1).min(most) as usize;
     if count == 0 {
         return Tethers::default();
     }
-    let mut paths = vec![Path { distance: f32::INFINITY, anchor: NONE }; count * pinned.len()];
+    let mut paths = vec![Path::UNKNOWN; count * pinned.len()];
     // Distances are not negative, so their bits sort as they do.
     let entry = |distance: f32, particle: u32| {
         Reverse(u64::from(distance.to_bits()) << 32 | u64::from(particle))
     };
     let mut queue = BinaryHeap::new();
-    for (&particle, anchor) in anchors.iter().zip(0..) {
-        paths[count * particle as usize] = Path { distance: 0.0, anchor };
+    for ((&particle, &group), anchor) in anchors.iter().zip(&groups).zip(0..) {
+        paths[count * particle as usize] = Path { distance: 0.0, anchor, group };
         queue.push(entry(0.0, particle));
     }
     while let Some(Reverse(next)) = queue.pop() {
         let [from, bits] =
             [next & u64::from(NONE), next >> 32].map(|half| u32::try_from(half).unwrap_or(NONE));
         for slot in count * from as usize..count * (from as usize + 1) {
-            let Path { distance, anchor } = paths[slot];
+            let Path { distance, anchor, group } = paths[slot];
             if distance.to_bits() != bits {
                 continue;
             }
             surface.spread(from, anchors[anchor as usize], distance, |to, distance| {
-                if offer(
-                    &mut paths[count * to as usize..][..count],
-                    Path { distance, anchor },
-                    &groups,
-                ) {
+                let known = &mut paths[count * to as usize..][..count];
+                if offer(known, Path { distance, anchor, group }) {
                     queue.push(entry(distance, to));
                 }
             });
         }
     }
 
-    let distances = paths.iter().filter(|path| path.anchor != NONE).map(|path| path.distance);
+    let distances = paths.iter().filter(|path| path.distance.is_finite()).map(|path| path.distance);
     let unit = distances.fold(1e-6, f32::max) / LONGEST as f32;
     #[expect(clippy::cast_possible_truncation, reason = "at most `LONGEST` and one more")]
     let pack = |path: &Path| match path.anchor {
-        NONE => NO_TETHER,
-        anchor => ((path.distance / unit).ceil() as u32) << ANCHOR_BITS | anchor,
+        u16::MAX => NO_TETHER,
+        anchor => ((path.distance / unit).ceil() as u32) << ANCHOR_BITS | u32::from(anchor),
     };
     let layers = (0..count).map(|layer| paths[layer..].iter().step_by(count).map(pack).collect());
     Tethers { anchors, layers: layers.collect(), unit }
 }
 
 /// Keeps `known` sorted, with one path to a group. Returns whether `path` went in.
-fn offer(known: &mut [Path], path: Path, groups: &[u32]) -> bool {
-    let group = groups.get(path.anchor as usize);
-    let rival = known.iter().position(|old| groups.get(old.anchor as usize) == group);
+fn offer(known: &mut [Path], path: Path) -> bool {
+    let rival = known.iter().position(|old| old.group == path.group);
     let mut at = rival.unwrap_or(known.len() - 1);
     if path.distance >= known[at].distance {
         return false;
@@ -101,7 +102,7 @@ fn offer(known: &mut [Path], path: Path, groups: &[u32]) -> bool {
 
 /// The pins that have a free neighbour, and the group of each, numbered in order. Past
 /// `MAX_ANCHORS` they are thinned evenly, which lengthens some tethers and shortens none.
-fn anchors(surface: &impl Surface, pinned: &[bool]) -> (Vec<u32>, Vec<u32>) {
+fn anchors(surface: &impl Surface, pinned: &[bool]) -> (Vec<u32>, Vec<u16>) {
     let (mut found, mut visited) = (Vec::new(), vec![false; pinned.len()]);
     for seed in (0..word(pinned.len())).filter(|&particle| pinned[particle as usize]) {
         let mut stack = vec![seed];
