@@ -48,7 +48,7 @@ impl Subject {
     pub(crate) fn resolution(gpu: &Gpu, asked: Option<u32>) -> Result<u32> {
         let resolution = asked.unwrap_or(match gpu.info().device_type {
             wgpu::DeviceType::DiscreteGpu => 708,
-            wgpu::DeviceType::Cpu => 56,
+            wgpu::DeviceType::Cpu => 52,
             _ => 256,
         });
         let most = cloth::Cloth::max_particles(gpu).isqrt();

@@ -29,7 +29,7 @@ pub(crate) use storage::Storage;
 /// The threads in a workgroup that takes one item each.
 const BLOCK: u32 = 128;
 /// The columns and rows that a workgroup of `sheet.wgsl` finishes, out of the 32 that it loads.
-const TILE_INTERIOR: UVec2 = UVec2::new(30, 28);
+const TILE_INTERIOR: UVec2 = UVec2::new(28, 26);
 /// Oblique to every axis, so that a wind from any side moves both. In cycles for each gust length.
 const GUST_WAVES: [Vec3; 2] = [Vec3::new(0.8, 0.15, 0.58), Vec3::new(-0.25, 0.33, 0.3)];
 

@@ -2,8 +2,9 @@
 // through all eight colours in workgroup memory.
 //
 // Each thread solves one cell, two particles a side, in each of four rounds. The cells of a round
-// share no particle, and between rounds they shift down, right and up. Every shift spoils one more
-// line at the tile's edge, so tiles overlap by one column and two rows on each side.
+// share no particle, and between rounds they shift diagonally, up, and diagonally again. Every
+// shift passes tension on by a particle, which an order with fewer of them pays for in stretch. It
+// also spoils a line at the tile's edge, so tiles overlap by two columns and three rows a side.
 
 const SIDE = 32u;
 const HALO = vec2u((SIDE - INTERIOR_COLUMNS) / 2u, (SIDE - INTERIOR_ROWS) / 2u);
@@ -81,7 +82,7 @@ fn main(thread: Thread, group: Workgroup) {
     let cells = max(size, vec2u(2u)) - 1u;
     let cell = 2u * vec2u(thread.local_index % 16u, thread.local_index / 16u);
     @unroll for (var turn = 0u; turn < 4u; turn++) {
-        let place = cell + vec2u(turn / 2u, ((turn + 1u) / 2u) % 2u);
+        let place = cell + vec2u(((turn + 1u) / 2u) % 2u, turn % 2u);
         if all(place < vec2u(SIDE - 1u)) && all(vec2u(corner + vec2i(place)) < cells) {
             solve_cell(sheet, place);
         }
