@@ -77,7 +77,7 @@ fn keep_for_the_browser(label: &str, wgsl: &str) {
     std::fs::write(path, wgsl).expect("RESIDENT_SHADERS is a folder");
 }
 
-/// A file in the folder that `RESIDENT_TEST_DATA` names, for a [`data_test`].
+/// A file in the folder that `RESIDENT_TEST_DATA` names, for a [`macro@data_test`].
 pub fn data(path: &str) -> PathBuf {
     let folder = std::env::var_os("RESIDENT_TEST_DATA").expect("RESIDENT_TEST_DATA is set");
     PathBuf::from(folder).join(path)
