@@ -8,9 +8,10 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use crate::pattern::{Grid, Tables};
 use crate::{Fabric, NONE};
 
-/// The most that bending may add to (ω·substep)² in a sheet. With `BENDING_LEAD` in `sheet_bending.wgsl`,
-/// it keeps the finest ripple stable.
-const STIFFEST_RIPPLE: f32 = 1.5;
+/// The most that bending may add to (ω·substep)² in a sheet. Bending also pushes along directions
+/// that a constraint then undoes, and there a ripple grows unless this times `BENDING_LEAD` in
+/// `sheet_bending.wgsl` is below 1.
+const STIFFEST_RIPPLE: f32 = 0.6;
 /// A compliance that turns a constraint off.
 const SLACK: f32 = 1e30;
 

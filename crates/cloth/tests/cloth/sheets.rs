@@ -17,6 +17,15 @@ fn free_fall_is_a_parabola_without_strain() {
     }
 }
 
+/// At this spacing bending is as stiff as a substep allows, as in a curtain of a million triangles.
+#[test]
+fn a_fine_sheet_stays_calm_at_its_stiffest_bending() {
+    let sheet = Pattern::sheet([24, 24], Vec2::splat(0.07), &pinned(0..24)).unwrap();
+    let positions = Rig::new(&sheet, flat(0.0), Fabric::COTTON).run(4);
+    assert!(positions.iter().all(|position| position.is_finite()));
+    assert_below(worst(strains(&sheet, &positions)), 0.05);
+}
+
 #[test]
 fn a_strip_hangs_as_a_catenary() {
     for (particles, size) in [([33, 1], Vec2::new(1.25, 0.0)), ([1, 33], Vec2::new(0.0, 1.25))] {
