@@ -301,10 +301,13 @@ mod tests {
     /// Otherwise that shows only when tiles race.
     const STRICT_STATUS: &str = "
         var<private> looked_ready: bool;
+        var<private> has_stored: bool;
         fn load_status(index: u32) -> u32 { return atomicLoad(&status[index]); }
         fn store_status(index: u32, state: u32) {
             let old = atomicExchange(&status[index], state + u32(looked_ready));
-            looked_ready = (old & PARITY) == parity();
+            // Later stores find the thread's own, and are repeated while it waits for a late tile.
+            if !has_stored { looked_ready = (old & PARITY) == parity(); }
+            has_stored = true;
         }";
 
     fn check_with_status(gpu: &Gpu, status: &'static str, widths: &[u32]) {
