@@ -8,9 +8,9 @@ fn SLOT_rank(thread: Thread) -> u32 {
 }
 
 fn SLOT_exclusive(thread: Thread, value: u32) -> Scan {
-    let inclusive = subgroupInclusiveAdd(value);
+    let exclusive = subgroupExclusiveAdd(value);
     if subgroup.lane == subgroup.size - 1u {
-        SLOT_totals[subgroup.index] = inclusive;
+        SLOT_totals[subgroup.index] = exclusive + value;
     }
     workgroupBarrier();
 
@@ -22,5 +22,5 @@ fn SLOT_exclusive(thread: Thread, value: u32) -> Scan {
         before += select(0u, SLOT_totals[other], other < subgroup.index);
     }
     workgroupBarrier();
-    return Scan(subgroupAdd(before) + inclusive - value, subgroupAdd(total));
+    return Scan(subgroupAdd(before) + exclusive, subgroupAdd(total));
 }

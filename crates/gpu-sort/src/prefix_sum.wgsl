@@ -19,13 +19,15 @@ fn main(thread: Thread, group: Workgroup) {
         var run: array<u32, ITEMS_>;
         var sum = 0u;
         @unroll for (var i = 0u; i < ITEMS_; i++) {
-            let amount = tile[rank * ITEMS_ + i];
-            run[i] = sum + amount * params.inclusive;
-            sum += amount;
+            run[i] = tile[rank * ITEMS_ + i];
+            sum += run[i];
         }
         let scan = scan__exclusive(thread, sum);
+        var before = carry + scan.prefix;
         @unroll for (var i = 0u; i < ITEMS_; i++) {
-            tile[rank * ITEMS_ + i] = carry + scan.prefix + run[i];
+            let after = before + run[i];
+            tile[rank * ITEMS_ + i] = select(before, after, params.inclusive != 0u);
+            before = after;
         }
         carry += scan.total;
         workgroupBarrier();
