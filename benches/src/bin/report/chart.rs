@@ -37,7 +37,7 @@ pub(crate) fn draw(results: &Results, path: &Path) -> Result<()> {
     chart
         .configure_mesh()
         .disable_x_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(("sans-serif", 15))
         .x_label_formatter(&|power| format!("2^{power}"))
         .x_desc("pairs")
@@ -58,4 +58,14 @@ pub(crate) fn draw(results: &Results, path: &Path) -> Result<()> {
         .label_font(("sans-serif", 16))
         .draw()?;
     Ok(area.present()?)
+}
+
+#[test]
+fn the_chart_names_each_implementation_that_was_measured() {
+    let record = |power: u32, name| Record::new("sort-pairs", 1 << power, name, vec![1.0]);
+    let results = vec![record(16, "resident"), record(26, "resident"), record(16, "cub")];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    draw(&Results { results, ..Results::default() }, file.path()).unwrap();
+    let svg = std::fs::read_to_string(file.path()).unwrap();
+    assert!(svg.contains("resident") && svg.contains("cub") && !svg.contains("lampshade"));
 }

@@ -121,6 +121,22 @@ fn targets() -> Vec<Target> {
         Some(5.0),
     );
 
+    add("100 skirts, ms", Time(ours("cloth-skirts", None)), AtMost, 1.5, Some(0.5));
+    add(
+        "a pile of 256² with self-collision, ms",
+        Time(ours("cloth-pile", None)),
+        AtMost,
+        4.0,
+        Some(2.0),
+    );
+    add(
+        "building a cloth of a million triangles, ms",
+        Time(ours("cloth-build", None)),
+        AtMost,
+        3000.0,
+        None,
+    );
+
     for (case, scene) in
         [("splats-whole", "whole"), ("splats-close", "close"), ("splats-field", "field")]
     {
@@ -132,6 +148,28 @@ fn targets() -> Vec<Target> {
             Some(4.0),
         );
     }
+    let field = |implementation, name| Field(Id("splats-field", None, implementation), name);
+    add(
+        "splat tiles, field, bytes a splat",
+        field("resident", "bytes_per_splat"),
+        AtMost,
+        200.0,
+        None,
+    );
+    add(
+        "splat quads, field, ms before the draw",
+        field("resident-quads", "before_draw_ms"),
+        AtMost,
+        1.2,
+        None,
+    );
+    add(
+        "loading a PLY, MB a second",
+        Field(ours("load-ply", None), "mb_per_s"),
+        AtLeast,
+        500.0,
+        None,
+    );
     targets
 }
 
