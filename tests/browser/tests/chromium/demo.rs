@@ -145,8 +145,14 @@ fn dropped_files_open_and_bad_ones_change_nothing() {
     // One opaque green .splat record: centre, scale, colour and opacity, rotation.
     let floats = [0.0, 0.0, 0.0, 1.0, 1.0, 1.0].map(f32::to_le_bytes);
     let splat = [floats.as_flattened(), &[0, 255, 0, 255, 255, 128, 128, 128]].concat();
+    demo.0.evaluate(
+        "{ const readings = document.getElementById('readings');
+           const note = () => window.sawProgress ||= readings.textContent.includes('Loading: green');
+           new MutationObserver(note).observe(readings, { childList: true }); }",
+    );
     demo.drop_file("green.splat", &splat);
     demo.wait_for("Visible", "== '1'");
+    assert_eq!(demo.0.evaluate("window.sawProgress"), true);
     for renderer in ["Tiles", "Quads"] {
         demo.click(renderer);
         let picture = demo.picture("dropped-splat");
