@@ -6,6 +6,8 @@
 pub mod peer;
 mod results;
 mod suite;
+mod waking;
 
 pub use results::{Record, Results};
 pub use suite::{Suite, test_data};
+pub use waking::wake;

@@ -8,14 +8,13 @@ use criterion::{Criterion, SamplingMode};
 use gpu_core::{Batch, Gpu, Split};
 use pollster::block_on;
 
-use crate::{Record, Results};
+use crate::{Record, Results, wake};
 
 /// Runs in one submit: enough to keep the GPU busy, since one that idles between samples is erratic.
 const RUNS_PER_SUBMIT: u64 = 32;
 
-/// An NVIDIA card that has idled runs Vulkan work several times slower until it has been busy again
-/// for about this long.
-const WAKING: Duration = Duration::from_millis(800);
+/// A GPU that has idled for longer than this is woken again.
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 /// The cases of one benchmark program.
 pub struct Suite {
@@ -77,27 +76,25 @@ impl Suite {
         mut restore: impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>,
         mut work: impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>,
     ) -> Result<&mut Record> {
-        let mut sample = |runs: u64| {
+        let mut run = |batch: &mut Batch<'_>| {
+            restore(batch)?;
+            batch.stage("timed", &mut work)
+        };
+        // The first run may compile kernels, during which the GPU idles.
+        gpu.submit(&mut run)?;
+        if self.last_busy.is_none_or(|busy| busy.elapsed() > LONGEST_PAUSE) {
+            wake(gpu, &mut run)?;
+        }
+        let sample = |runs: u64| {
             let pending = gpu.submit(|batch| {
                 batch.time(Split::OuterStages, |batch| {
-                    (0..runs.min(RUNS_PER_SUBMIT)).try_for_each(|_| {
-                        restore(batch)?;
-                        batch.stage("timed", &mut work)
-                    })
+                    (0..runs.min(RUNS_PER_SUBMIT)).try_for_each(|_| run(batch))
                 })
             })?;
             let timings = block_on(pending.wait())?;
             let timed = timings.spans().iter().filter(|span| span.label == "timed");
             Ok(timed.map(|span| span.duration).collect())
         };
-        // The first run may compile kernels, during which the GPU idles.
-        sample(1)?;
-        if self.last_busy.is_none_or(|busy| busy.elapsed() > WAKING) {
-            let start = Instant::now();
-            while start.elapsed() < WAKING {
-                sample(RUNS_PER_SUBMIT / 4)?;
-            }
-        }
         let record = self.measure(id, sample)?;
         self.last_busy = Some(Instant::now());
         Ok(self.add(record))

@@ -1,11 +1,10 @@
 //! The two rows that run on wgpu: the plain gather in WGSL, and mesh-normals.
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use gpu_core::{Arg, Batch, Buffer, Gpu, Kernel, Shader, Split, wgpu};
 use mesh_normals::{Attribute, Normals, NormalsOptions, Table, Topology, Weighting};
 use pollster::block_on;
+use resident_benches::wake;
 
 use crate::RUNS;
 use crate::meshes::Mesh;
@@ -13,9 +12,6 @@ use crate::meshes::Mesh;
 const WARM_UP_RUNS: usize = 20;
 /// A software adapter would take minutes over the full number.
 const SOFTWARE_RUNS: usize = 10;
-/// An NVIDIA card that has idled can run Vulkan work several times slower until it has been busy
-/// for a while. CUDA and OpenCL show no such lag.
-const WAKING: Duration = Duration::from_millis(1500);
 
 /// One mesh on the GPU, with a buffer for each row's normals.
 pub(crate) struct Uploaded {
@@ -60,7 +56,7 @@ pub(crate) fn time(gpu: &Gpu, meshes: &[&Uploaded]) -> Result<Vec<Times>> {
         .read::<u32>("triangles")
         .write::<f32>("normals");
     let kernel = Kernel::new(gpu, &shader.workgroup_size([256]))?;
-    let gather = |mesh: &Uploaded| {
+    let gather = |batch: &mut Batch<'_>, mesh: &Uploaded| {
         let args: [Arg<'_>; 5] = [
             ("positions", &mesh.positions),
             ("indices", &mesh.indices),
@@ -68,7 +64,7 @@ pub(crate) fn time(gpu: &Gpu, meshes: &[&Uploaded]) -> Result<Vec<Times>> {
             ("triangles", &mesh.triangles),
             ("normals", &mesh.gather_normals),
         ];
-        time_runs(gpu, |batch| kernel.dispatch(batch, mesh.table.vertex_count(), &args))
+        kernel.dispatch(batch, mesh.table.vertex_count(), &args)
     };
     let kernels = |weighting| Normals::new(gpu, &NormalsOptions::default().weighting(weighting));
     let (area, angle) = (kernels(Weighting::Area)?, kernels(Weighting::Angle)?);
@@ -80,16 +76,12 @@ pub(crate) fn time(gpu: &Gpu, meshes: &[&Uploaded]) -> Result<Vec<Times>> {
         time_runs(gpu, |batch| normals.compute(batch, &mesh.table, from, to))
     };
 
-    block_on(gpu.idle())?;
-    let start = Instant::now();
     if let Some(largest) = meshes.iter().max_by_key(|mesh| mesh.table.vertex_count()) {
-        while start.elapsed() < WAKING {
-            gather(largest)?;
-        }
+        wake(gpu, |batch| gather(batch, largest))?;
     }
     let time = |&mesh: &&Uploaded| {
         Ok(Times {
-            gather: gather(mesh)?,
+            gather: time_runs(gpu, |batch| gather(batch, mesh))?,
             angle: resident(&angle, mesh)?,
             uniform: resident(&uniform, mesh)?,
             area: resident(&area, mesh)?,

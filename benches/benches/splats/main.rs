@@ -5,8 +5,6 @@ mod gsplat;
 #[cfg(feature = "peers")]
 mod viewer;
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use gpu_core::wgpu::{TextureFormat, TextureUsages, TextureView};
 use gpu_core::{Batch, Gpu, RenderTarget, Split};
@@ -18,9 +16,6 @@ use case::{Case, draw_stage};
 
 /// Quads can take a third of a second on a GPU with little raster hardware.
 const QUAD_FRAMES: usize = 5;
-
-/// An idle GPU lowers its clock, and takes a while to raise it again.
-const WARM_UP: Duration = Duration::from_millis(700);
 
 fn main() -> Result<()> {
     let mut suite = Suite::new()?;
@@ -69,7 +64,6 @@ fn tiles(suite: &mut Suite, case: &Case, scene: &GpuScene, implementation: &str)
     let usage = block_on(renderer.render_complete(&case.camera, &objects, &target))?;
 
     let mut frame = |batch: &mut Batch<'_>| renderer.render(batch, &case.camera, &objects, &target);
-    warm_up(gpu, &mut frame)?;
     let id = (case.name, scene.count().into(), implementation);
     let record = suite.time_gpu(id, gpu, |_| Ok(()), &mut frame)?;
     record.more.extend(stages(gpu, 31, &mut frame)?.medians());
@@ -104,17 +98,6 @@ fn quads(gpu: &Gpu, case: &Case, scene: &GpuScene) -> Result<Record> {
     let mut record = times.record(case, scene.count().into(), "resident-quads");
     record.note("psnr_db", case.check(gpu, &color, 45.0)?);
     Ok(record)
-}
-
-fn warm_up(gpu: &Gpu, mut frame: impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>) -> Result<()> {
-    // The next frames are recorded while the last ones run, so that the GPU never waits.
-    let mut submit =
-        || gpu.submit(|batch| (0..4).try_for_each(|_| frame(batch)).map(|()| batch.submission()));
-    let (mut running, start) = (submit()?, Instant::now());
-    while start.elapsed() < WARM_UP {
-        block_on(std::mem::replace(&mut running, submit()?).wait())?;
-    }
-    Ok(())
 }
 
 /// Each stage of a frame, and its milliseconds in every run.
