@@ -65,15 +65,19 @@ fn writers(suite: &mut Suite, gpu: &Gpu, count: u32, buffer_ms: f64) -> Result<(
         [Bundle::new("wide").channel("a", Format::Uint32x4).channel("b", Format::Uint32x4)];
     let all = WriteRange::new(0, count);
     let fill = "fn texels(i: u32) -> Texels { return Texels(noise(2u * i), noise(2u * i + 1u)); }";
-    let fill =
-        ComputeWriter::new(gpu, &bundles, &Shader::new("fill", fill).source("noise", NOISE))?;
+    let fill = ComputeWriter::new(
+        gpu,
+        &bundles,
+        &Shader::new("fill", fill).source("noise", NOISE),
+        &Default::default(),
+    )?;
     let mut input = Arrays::new(gpu, "input", &bundles, count, Storage)?;
     gpu.submit(|batch| input.write(batch, &fill, all, &[]))?;
 
     let copy = "fn texels(i: u32) -> Texels { return Texels(input_load_a(i), input_load_b(i)); }";
     let copy = Shader::new("copy", copy).slot("input", Reader::new(&bundles[0]));
     let writers: [(_, &dyn Writer<Storage>); 2] = [
-        ("resident", &ComputeWriter::new(gpu, &bundles, &copy)?),
+        ("resident", &ComputeWriter::new(gpu, &bundles, &copy, &Default::default())?),
         ("resident-fragment", &FragmentWriter::new(gpu, &bundles, &copy)?),
     ];
     for (name, writer) in writers {

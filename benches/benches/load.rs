@@ -25,7 +25,7 @@ const REPEATS: u32 = 100;
 struct Load {
     ms: f64,
     splats: u64,
-    scene_bytes: usize,
+    scene_bytes: u64,
     /// Of the whole process, where the system tells.
     peak_bytes: Option<u64>,
     last_center: [f32; 3],
@@ -97,7 +97,7 @@ fn load(path: &Path) -> Result<Load> {
     Ok(Load {
         ms: start.elapsed().as_secs_f64() * 1e3,
         splats: scene.len() as u64,
-        scene_bytes: scene.size_in_bytes(),
+        scene_bytes: scene.byte_len(),
         peak_bytes: sampled.max(bytes("VmHWM:")),
         last_center: scene.splats().last().context("the scene is empty")?.center.into(),
     })

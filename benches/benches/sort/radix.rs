@@ -49,11 +49,11 @@ impl Contender {
         let (Input { gpu, keys, values, .. }, order) = (input, Order::ascending().bits(bits));
         let values_to_check = (!matches!(form, Form::Keys)).then_some(values);
         match values_to_check {
-            Some(_) => sort.reserve_pairs(input.size())?,
-            None => sort.reserve_keys(input.size())?,
+            Some(_) => sort.set_pair_capacity(input.size())?,
+            None => sort.set_key_capacity(input.size())?,
         }
         let data_bytes = keys.byte_len() + values_to_check.map_or(0, Buffer::byte_len);
-        let scratch = sort.scratch_bytes() as f64 / data_bytes as f64;
+        let scratch = sort.byte_len() as f64 / data_bytes as f64;
         let mut work = |batch: &mut Batch<'_>| match form {
             Form::Keys => sort.sort_keys(batch, keys, count, order),
             Form::Pairs => sort.sort_pairs(batch, keys, values, count, order),

@@ -22,7 +22,7 @@ const MAX_SUBSTEPS: u32 = 10_000;
 pub struct ClothOptions {
     substep_rate: u32,
     max_frame_time: f32,
-    pub(crate) max_neighbours: u32,
+    pub(crate) max_neighbors: u32,
 }
 
 impl ClothOptions {
@@ -40,8 +40,8 @@ impl ClothOptions {
 
     /// Sets how many particles one particle can be near in self-collision, 48 by default. See
     /// [`Cloth::overflows`].
-    pub fn max_neighbours(self, max_neighbours: u32) -> Self {
-        Self { max_neighbours, ..self }
+    pub fn max_neighbors(self, max_neighbors: u32) -> Self {
+        Self { max_neighbors, ..self }
     }
 
     pub(crate) fn rate(&self) -> f32 {
@@ -55,14 +55,14 @@ impl ClothOptions {
             let problem = format_args!("a step may have at most {MAX_SUBSTEPS} substeps");
             return Err(Error::invalid("`substep_rate` times `max_frame_time`", problem));
         }
-        check_at_least("`max_neighbours`", self.max_neighbours as f32, 1.0)?;
-        check_limit("`max_neighbours`", self.max_neighbours, "neighbours of a particle", 1024_u32)
+        check_at_least("`max_neighbors`", self.max_neighbors as f32, 1.0)?;
+        check_limit("`max_neighbors`", self.max_neighbors, "neighbours of a particle", 1024_u32)
     }
 }
 
 impl Default for ClothOptions {
     fn default() -> Self {
-        Self { substep_rate: 1200, max_frame_time: 0.1, max_neighbours: 48 }
+        Self { substep_rate: 1200, max_frame_time: 0.1, max_neighbors: 48 }
     }
 }
 
@@ -250,7 +250,7 @@ impl Cloth {
     }
 
     /// One element: how often, since it was last cleared, self-collision has had more neighbours
-    /// for a particle than [`ClothOptions::max_neighbours`], and so may have missed contacts.
+    /// for a particle than [`ClothOptions::max_neighbors`], and so may have missed contacts.
     pub fn overflows(&self) -> &Buffer<u32> {
         &self.solver.overflows
     }

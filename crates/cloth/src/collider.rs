@@ -14,7 +14,7 @@ const CUBOID: u32 = 2;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collider {
     kind: u32,
-    centre: Vec3,
+    center: Vec3,
     radius: f32,
     /// Half of a capsule's axis, a plane's normal, or a box's rotation.
     attitude: Vec4,
@@ -26,8 +26,8 @@ gpu_core::wgsl_struct! {
     pub(crate) struct Sweep {
         /// A ball around the whole of its way.
         bounds: Vec4,
-        old_centre: Vec4,
-        centre: Vec4,
+        old_center: Vec4,
+        center: Vec4,
         old_attitude: Vec4,
         attitude: Vec4,
         half_size: Vec3,
@@ -38,15 +38,15 @@ gpu_core::wgsl_struct! {
 impl Collider {
     const POINT: Self = Self {
         kind: CAPSULE,
-        centre: Vec3::ZERO,
+        center: Vec3::ZERO,
         radius: 0.0,
         attitude: Vec4::ZERO,
         half_size: Vec3::ZERO,
     };
 
     /// A ball.
-    pub fn sphere(centre: Vec3, radius: f32) -> Self {
-        Self { centre, radius, ..Self::POINT }
+    pub fn sphere(center: Vec3, radius: f32) -> Self {
+        Self { center, radius, ..Self::POINT }
     }
 
     /// Everything within `radius` of the segment from `a` to `b`.
@@ -56,17 +56,17 @@ impl Collider {
 
     /// Everything behind the plane through `point`. `normal` points out, and may have any length.
     pub fn plane(point: Vec3, normal: Vec3) -> Self {
-        Self { kind: PLANE, centre: point, attitude: normal.normalize().extend(0.0), ..Self::POINT }
+        Self { kind: PLANE, center: point, attitude: normal.normalize().extend(0.0), ..Self::POINT }
     }
 
     /// A box that reaches `half_size` from its centre along each of its own axes.
-    pub fn cuboid(centre: Vec3, rotation: Quat, half_size: Vec3) -> Self {
+    pub fn cuboid(center: Vec3, rotation: Quat, half_size: Vec3) -> Self {
         let attitude = Vec4::from(rotation).normalize();
-        Self { kind: CUBOID, centre, attitude, half_size, ..Self::POINT }
+        Self { kind: CUBOID, center, attitude, half_size, ..Self::POINT }
     }
 
     pub(crate) fn check(&self, index: usize) -> Result<()> {
-        check_vector(format_args!("the position of collider {index}"), self.centre)?;
+        check_vector(format_args!("the position of collider {index}"), self.center)?;
         check_at_least(format_args!("the radius of collider {index}"), self.radius, 0.0)?;
         for half in self.half_size.to_array() {
             check_at_least(format_args!("the half size of collider {index}"), half, 0.0)?;
@@ -104,12 +104,12 @@ impl Collider {
             PLANE if old.attitude.dot(self.attitude) < 0.0 => self.attitude,
             _ => old.attitude,
         };
-        let reach = self.reach().max(old.reach()) + self.centre.distance(old.centre) / 2.0;
-        let rounding = 1e-6 * (reach + self.centre.length());
+        let reach = self.reach().max(old.reach()) + self.center.distance(old.center) / 2.0;
+        let rounding = 1e-6 * (reach + self.center.length());
         Sweep {
-            bounds: self.centre.midpoint(old.centre).extend(reach + rounding),
-            old_centre: old.centre.extend(old.radius),
-            centre: self.centre.extend(self.radius),
+            bounds: self.center.midpoint(old.center).extend(reach + rounding),
+            old_center: old.center.extend(old.radius),
+            center: self.center.extend(self.radius),
             old_attitude,
             attitude: self.attitude,
             half_size: self.half_size,

@@ -37,10 +37,11 @@ async fn main() -> gpu_arrays::Result<()> {
     let mut current = Arrays::new(&gpu, "ping", &bundles, PARTICLES, Storage)?;
     let mut next = Arrays::new(&gpu, "pong", &bundles, PARTICLES, Storage)?;
 
-    let launch = ComputeWriter::new(&gpu, &bundles, &Shader::new("launch", LAUNCH))?;
+    let launch =
+        ComputeWriter::new(&gpu, &bundles, &Shader::new("launch", LAUNCH), &Default::default())?;
     let fall =
         Shader::new("fall", FALL).slot("old", Reader::new(&bundles[0])).param::<f32>("seconds");
-    let fall = ComputeWriter::new(&gpu, &bundles, &fall)?;
+    let fall = ComputeWriter::new(&gpu, &bundles, &fall, &Default::default())?;
 
     let all = WriteRange::new(0, PARTICLES);
     gpu.submit(|batch| {

@@ -28,7 +28,7 @@ pub struct Arrays<K: Kind = Plain> {
     kind: PhantomData<K>,
 }
 
-/// The CPU data of one column, for [`Arrays::from_data`].
+/// The CPU data of one column, for [`Arrays::from_columns`].
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
     pub(crate) path: &'a str,
@@ -57,14 +57,14 @@ impl<K: Kind> Arrays<K> {
 
     /// Allocates a copy of `columns`, whose common length becomes the count and the capacity.
     /// Columns that are left out are zero. It goes through the queue, so it needs no batch.
-    pub fn from_data(
+    pub fn from_columns(
         gpu: &Gpu,
         label: &str,
         bundles: &[Bundle],
         columns: &[Column<'_>],
         kind: K,
     ) -> Result<Self> {
-        Table::from_data(gpu, label, bundles, columns, kind.is_storage()).map(Self::wrap)
+        Table::from_columns(gpu, label, bundles, columns, kind.is_storage()).map(Self::wrap)
     }
 
     /// How many elements readers see.

@@ -138,14 +138,14 @@ impl<T: Element> Buffer<T> {
         !self.owned
     }
 
-    /// Records writing `data` from element `offset` on.
-    pub fn upload(&self, batch: &mut Batch<'_>, offset: u32, data: &[T]) -> Result<()> {
+    /// Records writing `data` from element `at` on.
+    pub fn upload(&self, batch: &mut Batch<'_>, at: u32, data: &[T]) -> Result<()> {
         self.check_use(batch.gpu(), BufferUsages::COPY_DST)?;
-        let bytes = self.bytes_at(offset, data.len() as u64)?;
+        let bytes = self.bytes_at(at, data.len() as u64)?;
         if !bytes.is_empty() {
-            let (source, at) = batch.stage_bytes(bytemuck::cast_slice(data))?;
+            let (source, from) = batch.stage_bytes(bytemuck::cast_slice(data))?;
             let size = bytes.end - bytes.start;
-            batch.encoder().copy_buffer_to_buffer(&source, at, &self.raw, bytes.start, size);
+            batch.encoder().copy_buffer_to_buffer(&source, from, &self.raw, bytes.start, size);
         }
         Ok(())
     }
@@ -160,11 +160,11 @@ impl<T: Element> Buffer<T> {
         Ok(())
     }
 
-    /// Records copying `range` of another buffer to this one, from element `offset` on.
+    /// Records copying `range` of another buffer to this one, from element `at` on.
     pub fn copy_from(
         &self,
         batch: &mut Batch<'_>,
-        offset: u32,
+        at: u32,
         source: &Self,
         range: impl RangeBounds<u32>,
     ) -> Result<()> {
@@ -178,7 +178,7 @@ impl<T: Element> Buffer<T> {
         }
         let from = source.bytes(range)?;
         let size = from.end - from.start;
-        let to = self.bytes_at(offset, size / Self::STRIDE)?;
+        let to = self.bytes_at(at, size / Self::STRIDE)?;
         if size > 0 {
             let encoder = batch.encoder();
             encoder.copy_buffer_to_buffer(&source.raw, from.start, &self.raw, to.start, size);
@@ -274,8 +274,8 @@ impl<T: Element> Buffer<T> {
         Ok(u64::from(range.start) * Self::STRIDE..u64::from(range.end) * Self::STRIDE)
     }
 
-    fn bytes_at(&self, offset: u32, count: u64) -> Result<Range<u64>> {
-        self.bytes(u64::from(offset)..u64::from(offset) + count)
+    fn bytes_at(&self, at: u32, count: u64) -> Result<Range<u64>> {
+        self.bytes(u64::from(at)..u64::from(at) + count)
     }
 }
 

@@ -33,10 +33,10 @@ async fn main() -> splats::Result<()> {
     let generate = Shader::new("generate", GENERATE)
         .include(&bundles::splat_functions())
         .constant("COUNT", COUNT);
-    let generate = ComputeWriter::new(&gpu, &[bundles::splats()], &generate)?;
+    let generate = ComputeWriter::new(&gpu, &[bundles::splats()], &generate, &Default::default())?;
     let ripple =
         Shader::new("ripple", RIPPLE).include(&bundles::splat_reader("rest")).param::<f32>("time");
-    let ripple = ComputeWriter::new(&gpu, &[bundles::splats()], &ripple)?;
+    let ripple = ComputeWriter::new(&gpu, &[bundles::splats()], &ripple, &Default::default())?;
 
     let all = WriteRange::new(0, COUNT);
     let mut rest = GpuScene::with_capacity(&gpu, COUNT, 0)?;

@@ -19,7 +19,7 @@ async fn main() -> splats::Result<()> {
     let keys = [bundles::sort_keys()];
     let mut sprites = Arrays::new(&gpu, "sprites", &keys, COUNT, Storage)?;
     let depths = Shader::new("depths", DEPTHS).param::<Vec3>("eye").param::<Vec3>("forward");
-    let depths = ComputeWriter::new(&gpu, &keys, &depths)?;
+    let depths = ComputeWriter::new(&gpu, &keys, &depths, &Default::default())?;
     let mut sorter = Sorter::new(&gpu)?;
 
     let (eye, forward) = (Vec3::X * 1999.5, Vec3::X);

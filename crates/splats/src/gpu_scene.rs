@@ -19,13 +19,13 @@ pub struct GpuScene {
 impl GpuScene {
     /// Uploads `scene`, in its own order and axes. It goes through the queue, so it needs no batch.
     ///
-    /// A scene with more splats than [`max_splats`](Self::max_splats) is an error.
+    /// A scene with more splats than [`max_capacity`](Self::max_capacity) is an error.
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         Records::check_capacity(gpu, scene.len() as u64)?;
         let packed = pack::columns(scene, scene.sh_degree());
         let columns: Vec<_> = packed.iter().map(|(name, words)| Column::new(name, words)).collect();
         let arrays =
-            Arrays::from_data(gpu, "splats", &bundles_of(scene.sh_degree()), &columns, Storage)?;
+            Arrays::from_columns(gpu, "splats", &bundles_of(scene.sh_degree()), &columns, Storage)?;
         Ok(Self { arrays, antialiasing: scene.antialiasing() })
     }
 
@@ -38,7 +38,7 @@ impl GpuScene {
     }
 
     /// The most splats that `gpu` can draw in one frame: 8,388,608 at WebGPU's default limits.
-    pub fn max_splats(gpu: &Gpu) -> u32 {
+    pub fn max_capacity(gpu: &Gpu) -> u32 {
         Records::max_capacity(gpu)
     }
 

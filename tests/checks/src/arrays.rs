@@ -13,11 +13,11 @@ pub(crate) async fn check(gpu: &Gpu) -> Result<()> {
     let words: Vec<u32> = (0..COUNT).map(scrambled).collect();
     let packed = [Bundle::packed("packed", Packing::Four).channel("word", Format::Uint32)];
     let mut input =
-        Arrays::from_data(gpu, "input", &packed, &[Column::new("packed.word", &words)], Plain)?;
+        Arrays::from_columns(gpu, "input", &packed, &[Column::new("packed.word", &words)], Plain)?;
     let mut expected = words.clone();
     expected[3..10].copy_from_slice(&words[101..108]);
     let other =
-        Arrays::from_data(gpu, "other", &packed, &[Column::new("packed.word", &words)], Plain)?;
+        Arrays::from_columns(gpu, "other", &packed, &[Column::new("packed.word", &words)], Plain)?;
     gpu.submit(|batch| {
         input.ensure_capacity(3 * COUNT, Contents::Keep(batch))?;
         input.copy_from(batch, 3, &other, 101..108)?;
@@ -34,7 +34,7 @@ pub(crate) async fn check(gpu: &Gpu) -> Result<()> {
     }";
     let shader = Shader::new("mix", wgsl).slot("input", Reader::new(&packed[0]));
     let writers: [&dyn Writer<Storage>; 2] = [
-        &ComputeWriter::new(gpu, &outputs, &shader)?,
+        &ComputeWriter::new(gpu, &outputs, &shader, &Default::default())?,
         &FragmentWriter::new(gpu, &outputs, &shader)?,
     ];
     let wgsl = "fn main(thread: Thread) { if thread.index == 0u { out_store_word(4321u, 99u); } }";

@@ -42,12 +42,12 @@ fn collide(scene: Scene, at: u32, free: Particle) -> Particle {
     if dot(from_bounds, from_bounds) > reach * reach { return free; }
 
     let sweep = colliders[at];
-    let travel = sweep.centre - sweep.old_centre;
-    let centre = (sweep.centre - vec4f(scene.origin, 0.0)) - travel * params.substep.remaining;
+    let travel = sweep.center - sweep.old_center;
+    let center = (sweep.center - vec4f(scene.origin, 0.0)) - travel * params.substep.remaining;
     let change = sweep.attitude - sweep.old_attitude;
     let attitude = sweep.attitude - change * params.substep.remaining;
     let turn = change * params.substep.share;
-    let offset = (free.position - centre.xyz) + free.displacement;
+    let offset = (free.position - center.xyz) + free.displacement;
 
     var surface: Surface;
     if sweep.kind == CAPSULE {
@@ -59,7 +59,7 @@ fn collide(scene: Scene, at: u32, free: Particle) -> Particle {
     } else {
         surface = box_surface(offset, sweep.half_size, attitude, turn);
     }
-    let depth = centre.w + scene.material.thickness - surface.distance;
+    let depth = center.w + scene.material.thickness - surface.distance;
     if depth <= 0.0 { return free; }
 
     // Only the depth that this substep made changes the velocity. Cloth that starts inside a

@@ -35,7 +35,7 @@ pub(crate) struct Neighbours {
     cells: Buffer<UVec2>,
     /// Every ball's number of neighbours, then every ball's first neighbour, and so on.
     lists: Buffer<u32>,
-    max_neighbours: u32,
+    max_neighbors: u32,
 }
 
 gpu_core::wgsl_struct! {
@@ -46,7 +46,7 @@ gpu_core::wgsl_struct! {
 }
 
 impl Neighbours {
-    pub(super) fn new(gpu: &Gpu, garments: &[Garment], max_neighbours: u32) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, garments: &[Garment], max_neighbors: u32) -> Result<Self> {
         let colliding = garments.iter().zip(0..).filter(|(garment, _)| garment.self_collision);
         let rest: Vec<_> = colliding
             .flat_map(|(garment, owner)| {
@@ -66,7 +66,7 @@ impl Neighbours {
                 "cloth neighbours",
                 gpu_core::checked_count(
                     "the length of the cloth's lists of neighbours",
-                    rest.len().saturating_mul(max_neighbours as usize + 1),
+                    rest.len().saturating_mul(max_neighbors as usize + 1),
                 )?,
             )?,
             rest: Buffer::from_slice(gpu, "cloth rest positions", &rest)?,
@@ -74,7 +74,7 @@ impl Neighbours {
             order: Buffer::new(gpu, "cloth order", balls)?,
             sorted: Buffer::new(gpu, "cloth sorted balls", balls)?,
             cells: Buffer::new(gpu, "cloth cells", balls.next_power_of_two().max(4096))?,
-            max_neighbours,
+            max_neighbors,
         })
     }
 
@@ -133,7 +133,7 @@ impl SelfCollision {
                     .read::<UVec2>("cells")
                     .write::<u32>("lists")
                     .atomic::<u32>("overflows")
-                    .param::<u32>("max_neighbours"),
+                    .param::<u32>("max_neighbors"),
             )?,
             separate: kernel(
                 job_shader("cloth separate", include_str!("separate.wgsl"))
@@ -150,7 +150,7 @@ impl SelfCollision {
         &mut self,
         batch: &mut Batch<'_>,
         Storage { garments, .. }: &Storage,
-        Neighbours { rest, keys, order, sorted, cells, lists, max_neighbours, .. }: &Neighbours,
+        Neighbours { rest, keys, order, sorted, cells, lists, max_neighbors, .. }: &Neighbours,
         particles: &Buffer<Particle>,
         overflows: &Buffer<u32>,
     ) -> Result<()> {
@@ -197,7 +197,7 @@ impl SelfCollision {
                 ("cells", cells),
                 ("lists", lists),
                 ("overflows", overflows),
-                ("max_neighbours", max_neighbours),
+                ("max_neighbors", max_neighbors),
             ],
         )
     }
@@ -224,6 +224,6 @@ impl SelfCollision {
     }
 
     pub(super) fn byte_len(&self) -> u64 {
-        self.sort.scratch_bytes()
+        self.sort.byte_len()
     }
 }

@@ -29,7 +29,7 @@ impl Solver {
         if !step.garments.iter().any(|garment| garment.self_collision) {
             *neighbours = None;
         } else if replaced || neighbours.as_ref().is_none_or(|old| !old.serves(step.garments)) {
-            let new = Neighbours::new(batch.gpu(), step.garments, step.options.max_neighbours)?;
+            let new = Neighbours::new(batch.gpu(), step.garments, step.options.max_neighbors)?;
             *neighbours = Some(Arc::new(new));
             clock.neighbours_last = 0;
         }

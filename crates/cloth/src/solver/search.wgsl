@@ -31,11 +31,11 @@ fn main(thread: Thread) {
             let gap_at_rest = other_home.position - home.position;
             if other_home.owner != g || dot(gap_at_rest, gap_at_rest) < adjacent * adjacent { continue; }
             count++;
-            if count <= params.max_neighbours {
+            if count <= params.max_neighbors {
                 lists[count * thread.count + ball] = particle_of(g, other.owner);
             }
         }
     }
-    lists[ball] = min(count, params.max_neighbours);
-    if crowded || count > params.max_neighbours { atomicAdd(&overflows[0], 1u); }
+    lists[ball] = min(count, params.max_neighbors);
+    if crowded || count > params.max_neighbors { atomicAdd(&overflows[0], 1u); }
 }

@@ -87,5 +87,5 @@ fn a_pile_does_not_pass_through_itself() {
 fn lists_that_overflow_say_so() {
     let pattern =
         Pattern::sheet([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()).unwrap();
-    assert!(pile(&pattern, &ClothOptions::default().max_neighbours(2), true, 4).1 > 0);
+    assert!(pile(&pattern, &ClothOptions::default().max_neighbors(2), true, 4).1 > 0);
 }

@@ -9,7 +9,7 @@ use super::Table;
 use crate::{Bundle, Channel, Column, ColumnReadback};
 
 impl Table {
-    pub(crate) fn from_data(
+    pub(crate) fn from_columns(
         gpu: &Gpu,
         label: &str,
         bundles: &[Bundle],

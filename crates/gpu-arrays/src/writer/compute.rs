@@ -48,12 +48,7 @@ pub struct ComputeWriter {
 
 impl ComputeWriter {
     /// Compiles a writer of `outputs`, whose `shader` has `fn texels(index: u32) -> Texels`.
-    pub fn new(gpu: &Gpu, outputs: &[Bundle], shader: &Shader) -> Result<Self> {
-        Self::with_options(gpu, outputs, shader, &ComputeWriterOptions::default())
-    }
-
-    /// As [`new`](Self::new), with a workgroup size or a label of your own.
-    pub fn with_options(
+    pub fn new(
         gpu: &Gpu,
         outputs: &[Bundle],
         shader: &Shader,

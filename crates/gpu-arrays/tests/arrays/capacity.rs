@@ -12,9 +12,15 @@ fn one_channel_outgrows_a_storage_binding_at_default_limits() {
     let wide = [Bundle::new("wide").channel("value", Format::Uint32x4)];
     let mut arrays = Arrays::new(&gpu, "large", &wide, count, Storage).unwrap();
     assert!(u64::from(count) * 16 > gpu.limits().max_storage_buffer_binding_size);
-    let fill = ComputeWriter::new(&gpu, &wide, &texels("vec4u(index, ~index, 1u, 2u)")).unwrap();
+    let fill = ComputeWriter::new(
+        &gpu,
+        &wide,
+        &texels("vec4u(index, ~index, 1u, 2u)"),
+        &Default::default(),
+    )
+    .unwrap();
     let shader = texels("large_load_value(index * 1000u).x").slot("large", Reader::new(&wide[0]));
-    let sample = ComputeWriter::new(&gpu, &[words()], &shader).unwrap();
+    let sample = ComputeWriter::new(&gpu, &[words()], &shader, &Default::default()).unwrap();
     let mut samples = Arrays::new(&gpu, "samples", &[words()], count / 1000 + 1, Storage).unwrap();
     gpu.submit(|batch| {
         arrays.write(batch, &fill, WriteRange::new(0, count - 1), &[])?;
@@ -88,7 +94,7 @@ fn a_steady_frame_creates_nothing_and_dropped_arrays_leave_the_cache() {
     let gpu = fresh_gpu(true);
     let keys = [Bundle::packed("words", Packing::Four).channel("value", Format::Uint32)];
     let shader = texels("old_load_texel_value(index / 4u) + 1u").slot("old", Reader::new(&keys[0]));
-    let compute = ComputeWriter::new(&gpu, &keys, &shader).unwrap();
+    let compute = ComputeWriter::new(&gpu, &keys, &shader, &Default::default()).unwrap();
     let fragment = FragmentWriter::new(&gpu, &keys, &shader).unwrap();
     let [mut a, mut b] =
         ["a", "b"].map(|label| Arrays::new(&gpu, label, &keys, 5000, Storage).unwrap());

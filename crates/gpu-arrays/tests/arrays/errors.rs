@@ -15,13 +15,15 @@ fn attempt<T>(record: impl FnOnce(&mut Batch<'_>) -> Result<T>) -> Result<T> {
 
 #[track_caller]
 fn assert_both_refuse(outputs: &[Bundle], shader: &Shader, words: &[&str]) {
-    assert_error(ComputeWriter::new(&baseline_gpu(), outputs, shader), words);
+    assert_error(ComputeWriter::new(&baseline_gpu(), outputs, shader, &Default::default()), words);
     assert_error(FragmentWriter::new(&baseline_gpu(), outputs, shader), words);
 }
 
 fn both(outputs: &[Bundle], shader: &Shader) -> [Box<dyn Writer<Storage>>; 2] {
     [
-        Box::new(ComputeWriter::new(&baseline_gpu(), outputs, shader).unwrap()),
+        Box::new(
+            ComputeWriter::new(&baseline_gpu(), outputs, shader, &Default::default()).unwrap(),
+        ),
         Box::new(FragmentWriter::new(&baseline_gpu(), outputs, shader).unwrap()),
     ]
 }
@@ -62,7 +64,10 @@ fn outputs_that_a_writer_cannot_write() {
 
     let one = |format| [bundle_of(Packing::One, &[format])];
     let narrow = ["compute shaders cannot write", "r16uint", "`Uint16`"];
-    assert_error(ComputeWriter::new(&gpu, &one(Format::Uint16), &shader), &narrow);
+    assert_error(
+        ComputeWriter::new(&gpu, &one(Format::Uint16), &shader, &Default::default()),
+        &narrow,
+    );
     let store = Shader::new("idle", "fn main(thread: Thread) {}");
     assert_error(Kernel::new(&gpu, &store.slot("s", Store::new(&one(Format::Uint16)[0]))), &narrow);
     let snorm = FragmentWriter::new(&gpu, &one(Format::Snorm8x4), &shader);
@@ -85,7 +90,8 @@ fn bad_wgsl_is_blamed_on_its_own_line() {
 fn write_ranges() {
     let keys = [Bundle::packed("words", Packing::Four).channel("value", Format::Uint32)];
     let column = Column::new("words.value", &[9_u32; 10]);
-    let mut arrays = Arrays::from_data(&baseline_gpu(), "keys", &keys, &[column], Storage).unwrap();
+    let mut arrays =
+        Arrays::from_columns(&baseline_gpu(), "keys", &keys, &[column], Storage).unwrap();
     for writer in both(&keys, &texels("vec4u(index)")) {
         for (range, words) in [
             (WriteRange::new(8, 4), ["8..12", "the capacity of arrays `keys`"]),
@@ -187,7 +193,7 @@ fn uploads_reads_and_copies() {
 fn columns_of_cpu_data() {
     let bundles = [words().channel("flag", Format::Uint8)];
     let build = |columns: &[Column<'_>]| {
-        Arrays::from_data(&baseline_gpu(), "data", &bundles, columns, Plain)
+        Arrays::from_columns(&baseline_gpu(), "data", &bundles, columns, Plain)
     };
     let value = Column::new("words.value", &[1_u32, 2]);
     assert_error(build(&[value, Column::new("words.flag", &[1_u8])]), &["`words.flag` has 1", "2"]);

@@ -50,7 +50,7 @@ fn words() -> Bundle {
 }
 
 fn words_from<K: Kind>(gpu: &Gpu, values: &[u32], kind: K) -> Arrays<K> {
-    Arrays::from_data(gpu, "words", &[words()], &[Column::new("words.value", values)], kind)
+    Arrays::from_columns(gpu, "words", &[words()], &[Column::new("words.value", values)], kind)
         .unwrap()
 }
 
@@ -96,7 +96,7 @@ fn all_bytes(arrays: &Arrays<impl Kind>) -> Vec<Vec<u8>> {
 fn from_bytes<K: Kind>(gpu: &Gpu, bundle: &Bundle, bytes: &[Vec<u8>], kind: K) -> Arrays<K> {
     let paths: Vec<_> = bundle.channels().iter().map(path).collect();
     let columns: Vec<_> = paths.iter().zip(bytes).map(|(p, bytes)| Column::new(p, bytes)).collect();
-    Arrays::from_data(gpu, "test", std::slice::from_ref(bundle), &columns, kind).unwrap()
+    Arrays::from_columns(gpu, "test", std::slice::from_ref(bundle), &columns, kind).unwrap()
 }
 
 /// `count` elements of noise for every channel.

@@ -230,7 +230,7 @@ fn a_copy_moves_the_bundles_that_both_have() {
     let columns =
         [Column::new("words.value", &[1_u32, 2]), Column::new("other.value", &[3_u32, 4])];
     let bundles = [words().renamed("other"), words()];
-    let mut target = Arrays::from_data(&gpu, "target", &bundles, &columns, Plain).unwrap();
+    let mut target = Arrays::from_columns(&gpu, "target", &bundles, &columns, Plain).unwrap();
     gpu.submit(|batch| target.copy_from(batch, 1, &words_from(&gpu, &[9], true), ..)).unwrap();
     assert_eq!(values(&target), [1, 9]);
     assert_eq!(target.read::<u32>("other.value", ..).block_on().unwrap(), [3, 4]);

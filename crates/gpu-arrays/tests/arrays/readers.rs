@@ -136,7 +136,7 @@ fn a_reader_fits_part_of_a_bundle_of_another_name_and_sees_the_count_of_its_mome
     let wider =
         [Bundle::new("wider").channel("extra", Format::Snorm8).channel("value", Format::Uint32)];
     let column = Column::new("wider.value", &[5_u32, 6]);
-    let mut input = Arrays::from_data(&gpu, "input", &wider, &[column], Plain).unwrap();
+    let mut input = Arrays::from_columns(&gpu, "input", &wider, &[column], Plain).unwrap();
     let shader = texels("input_load_value(index)").slot("input", Reader::new(&words()));
     let copy = FragmentWriter::new(&gpu, &[words()], &shader).unwrap();
     let mut output = words_from(&gpu, &[9; 4], Plain);

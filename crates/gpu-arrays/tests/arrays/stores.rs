@@ -74,7 +74,7 @@ fn a_kernel_can_read_one_channel_and_store_another_of_the_same_arrays() {
     let levels = Bundle::new("mixed").channel("level", Format::Uint8);
     let column = Column::new("mixed.level", &[1_u8, 2, 3]);
     let mixed = [levels.clone().channel("value", Format::Uint32)];
-    let arrays = Arrays::from_data(&gpu, "mixed", &mixed, &[column], Storage).unwrap();
+    let arrays = Arrays::from_columns(&gpu, "mixed", &mixed, &[column], Storage).unwrap();
     let wgsl = "fn main(thread: Thread) {
         out_store_value(params.out_capacity - 1u - thread.index, input_load_level(thread.index));
     }";

@@ -70,7 +70,12 @@ fn both_writers_give_the_same_texels_and_touch_nothing_else() {
     for packing in PACKINGS {
         for formats in formats(packing, |c| c.is_storable() && c.is_renderable()).chunks(2) {
             let outputs = [bundle_of(packing, formats)];
-            let compute = ComputeWriter::new(&small_gpu(), &outputs, &pattern(&outputs[0]));
+            let compute = ComputeWriter::new(
+                &small_gpu(),
+                &outputs,
+                &pattern(&outputs[0]),
+                &Default::default(),
+            );
             let fragment = FragmentWriter::new(&small_gpu(), &outputs, &pattern(&outputs[0]));
             check_writers(&outputs[0], &[&compute.unwrap(), &fragment.unwrap()]);
         }
@@ -87,7 +92,8 @@ fn each_writer_writes_the_formats_that_the_other_cannot() {
         }
         let outputs =
             [bundle_of(packing, &formats(packing, |c| c.is_storable() && !c.is_renderable()))];
-        let compute = ComputeWriter::new(&small_gpu(), &outputs, &pattern(&outputs[0]));
+        let compute =
+            ComputeWriter::new(&small_gpu(), &outputs, &pattern(&outputs[0]), &Default::default());
         check_writers(&outputs[0], &[&compute.unwrap()]);
     }
 }
@@ -98,7 +104,7 @@ fn a_compute_writer_has_no_limit_on_bytes() {
         ["a", "b", "c", "d"].map(|name| bundle_of(Packing::One, &[Format::Uint32x4]).renamed(name));
     let gpu = baseline_gpu();
     let shader = texels("vec4u(index), vec4u(1u), vec4u(2u), vec4u(index + 3u)");
-    let writer = ComputeWriter::new(&gpu, &wide, &shader).unwrap();
+    let writer = ComputeWriter::new(&gpu, &wide, &shader, &Default::default()).unwrap();
     let mut arrays = Arrays::new(&gpu, "wide", &wide, 2, Storage).unwrap();
     gpu.submit(|batch| arrays.write(batch, &writer, WriteRange::new(1, 1), &[])).unwrap();
     assert_eq!(arrays.read::<[u32; 4]>("d.Uint32x4", ..).block_on().unwrap(), [[0; 4], [4; 4]]);
@@ -108,7 +114,7 @@ fn a_compute_writer_has_no_limit_on_bytes() {
 fn a_batch_mixes_both_kinds_in_order_and_raises_the_count() {
     for gpu in test_support::gpus() {
         let shader = texels("params.base + index").param::<u32>("base");
-        let compute = ComputeWriter::new(&gpu, &[words()], &shader).unwrap();
+        let compute = ComputeWriter::new(&gpu, &[words()], &shader, &Default::default()).unwrap();
         let fragment = FragmentWriter::new(&gpu, &[words()], &shader).unwrap();
         let mut arrays = Arrays::new(&gpu, "mixed", &[words()], 20, Storage).unwrap();
         let writes = [
@@ -129,11 +135,11 @@ fn a_packed_range_that_reaches_the_count_zeroes_the_rest_of_its_texel() {
     let (gpu, outputs) =
         (baseline_gpu(), [Bundle::packed("words", Packing::Four).channel("value", Format::Uint32)]);
     let shader = texels("index + vec4u(0u, 1u, 2u, 3u)");
-    let compute = ComputeWriter::new(&gpu, &outputs, &shader).unwrap();
+    let compute = ComputeWriter::new(&gpu, &outputs, &shader, &Default::default()).unwrap();
     let fragment = FragmentWriter::new(&gpu, &outputs, &shader).unwrap();
     for writer in [&compute as &dyn Writer<Storage>, &fragment] {
         let column = Column::new("words.value", &[9_u32; 10]);
-        let mut arrays = Arrays::from_data(&gpu, "keys", &outputs, &[column], Storage).unwrap();
+        let mut arrays = Arrays::from_columns(&gpu, "keys", &outputs, &[column], Storage).unwrap();
         arrays.set_count(6).unwrap();
         let range = WriteRange { at: 0, count: 6, first: 1 };
         gpu.submit(|batch| arrays.write(batch, writer, range, &[])).unwrap();
@@ -146,12 +152,12 @@ fn a_packed_range_that_reaches_the_count_zeroes_the_rest_of_its_texel() {
 fn a_compute_writer_exposes_a_kernel_with_its_label_and_workgroup_size() {
     let (gpu, outputs) = (baseline_gpu(), [words().channel("more", Format::Float32)]);
     let shader = texels("index, 0.0");
-    let plain = ComputeWriter::new(&gpu, &outputs, &shader).unwrap();
+    let plain = ComputeWriter::new(&gpu, &outputs, &shader, &Default::default()).unwrap();
     assert_eq!(plain.kernel().label(), "write words.value, words.more");
     assert_eq!(plain.kernel().workgroup_size(), [64, 1, 1]);
 
     let options = ComputeWriterOptions::default().workgroup_size(7).label("count\n// up");
-    let own = ComputeWriter::with_options(&gpu, &outputs, &shader, &options).unwrap();
+    let own = ComputeWriter::new(&gpu, &outputs, &shader, &options).unwrap();
     assert_eq!((own.kernel().label(), own.kernel().workgroup_size()), ("count\n// up", [7, 1, 1]));
     let mut arrays = Arrays::new(&gpu, "counts", &outputs, 30, Storage).unwrap();
     gpu.submit(|batch| arrays.write(batch, &own, WriteRange::new(0, 20), &[])).unwrap();
@@ -164,7 +170,8 @@ fn a_range_across_layers_is_one_dispatch() {
     let count = 200_001;
     let mut arrays = Arrays::new(&gpu, "tall", &[words()], count, Storage).unwrap();
     assert!(arrays.raw("words.value").unwrap().depth_or_array_layers() > 1);
-    let writer = ComputeWriter::new(&gpu, &[words()], &texels("index")).unwrap();
+    let writer =
+        ComputeWriter::new(&gpu, &[words()], &texels("index"), &Default::default()).unwrap();
     let write = |batch: &mut gpu_arrays::gpu_core::Batch<'_>| {
         batch.time(Split::Kernels, |batch| {
             arrays.write(batch, &writer, WriteRange::new(0, count), &[])
@@ -177,7 +184,7 @@ fn a_range_across_layers_is_one_dispatch() {
 #[test]
 fn arrays_of_a_kind_chosen_at_run_time_can_be_narrowed() {
     let gpu = baseline_gpu();
-    let writer = ComputeWriter::new(&gpu, &[words()], &texels("7u")).unwrap();
+    let writer = ComputeWriter::new(&gpu, &[words()], &texels("7u"), &Default::default()).unwrap();
     let (mut with, mut without) = (words_from(&gpu, &[1], true), words_from(&gpu, &[2], false));
     assert!(without.as_storage().is_none() && without.as_storage_mut().is_none());
     let narrowed = with.as_storage_mut().unwrap();

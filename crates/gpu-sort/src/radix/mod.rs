@@ -39,7 +39,7 @@ impl RadixSortOptions {
 ///
 /// One sorter serves any number of buffers and sizes, as often as you like in one batch. It owns
 /// scratch as large as the data, which grows when a sort needs more, or can be
-/// [reserved](Self::reserve_pairs).
+/// [reserved](Self::set_pair_capacity).
 ///
 /// A count that the GPU wrote sizes the work there, and is held to its [`max`](Count::max) and to the
 /// capacity of the buffers. Elements past the count are untouched, except by the swapping forms.
@@ -168,27 +168,27 @@ impl<K: Key> RadixSort<K> {
 
     /// Makes the scratch fit exactly `capacity` pairs, larger or smaller than before, and compiles
     /// the kernels for pairs. For a swapping sort, reserve the capacity of its buffers.
-    pub fn reserve_pairs(&mut self, capacity: u32) -> Result<()> {
+    pub fn set_pair_capacity(&mut self, capacity: u32) -> Result<()> {
         self.reserve(capacity, true)
     }
 
-    /// As [`reserve_pairs`](Self::reserve_pairs), for keys without values.
-    pub fn reserve_keys(&mut self, capacity: u32) -> Result<()> {
+    /// As [`set_pair_capacity`](Self::set_pair_capacity), for keys without values.
+    pub fn set_key_capacity(&mut self, capacity: u32) -> Result<()> {
         self.reserve(capacity, false)
     }
 
     /// The bytes of GPU memory that it holds now.
-    pub fn scratch_bytes(&self) -> u64 {
+    pub fn byte_len(&self) -> u64 {
         self.keys.byte_len() + self.values.byte_len() + self.engine.bytes()
     }
 
-    /// The bytes that it would hold after [`reserve_pairs`](Self::reserve_pairs).
-    pub fn scratch_bytes_for_pairs(&self, capacity: u32) -> u64 {
+    /// The bytes that it would hold after [`set_pair_capacity`](Self::set_pair_capacity).
+    pub fn byte_len_for_pairs(&self, capacity: u32) -> u64 {
         8 * u64::from(capacity) + self.engine.bytes_for(capacity)
     }
 
-    /// The bytes that it would hold after [`reserve_keys`](Self::reserve_keys).
-    pub fn scratch_bytes_for_keys(&self, capacity: u32) -> u64 {
+    /// The bytes that it would hold after [`set_key_capacity`](Self::set_key_capacity).
+    pub fn byte_len_for_keys(&self, capacity: u32) -> u64 {
         4 * u64::from(capacity) + self.engine.bytes_for(capacity)
     }
 

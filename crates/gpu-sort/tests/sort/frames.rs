@@ -112,12 +112,12 @@ fn scratch_is_reserved_exactly() {
     let gpu = gpu();
     let mut sort = RadixSort::<u32>::new(&gpu, &Default::default()).unwrap();
     let data_bytes = 8 << 24;
-    assert!(sort.scratch_bytes_for_pairs(1 << 24) * 100 <= data_bytes * 115);
+    assert!(sort.byte_len_for_pairs(1 << 24) * 100 <= data_bytes * 115);
 
     let mut sort_of_8 = sorter(&gpu);
     for capacity in [100_000, 5000] {
-        sort_of_8.reserve_pairs(capacity).unwrap();
-        assert_eq!(sort_of_8.scratch_bytes(), sort_of_8.scratch_bytes_for_pairs(capacity));
+        sort_of_8.set_pair_capacity(capacity).unwrap();
+        assert_eq!(sort_of_8.byte_len(), sort_of_8.byte_len_for_pairs(capacity));
     }
     let [mut keys, mut values] = ["keys", "values"].map(|label| words(&gpu, label, &[0; 5000]));
     let (before, order) = (keys.raw().clone(), Order::ascending().bits(8));
@@ -125,8 +125,8 @@ fn scratch_is_reserved_exactly() {
         .unwrap();
     assert_ne!(keys.raw(), &before);
     assert_eq!((keys.capacity(), values.capacity()), (5000, 5000));
-    assert_eq!(sort_of_8.scratch_bytes(), sort_of_8.scratch_bytes_for_pairs(5000));
+    assert_eq!(sort_of_8.byte_len(), sort_of_8.byte_len_for_pairs(5000));
 
-    sort.reserve_keys(5000).unwrap();
-    assert_eq!(sort.scratch_bytes(), sort.scratch_bytes_for_keys(5000));
+    sort.set_key_capacity(5000).unwrap();
+    assert_eq!(sort.byte_len(), sort.byte_len_for_keys(5000));
 }

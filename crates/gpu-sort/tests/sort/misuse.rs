@@ -12,8 +12,8 @@ fn options_that_cannot_work_are_refused() {
     assert_error(new(RadixSortOptions::default().keys_per_thread(12)), &["8 or 16", "12"]);
     assert_error(new(RadixSortOptions::default().tier(Tier::Subgroup)), &["SUBGROUP"]);
     let mut sort = sorter(&baseline_gpu());
-    assert_error(sort.reserve_pairs(1 << 26), &["max_storage_buffer_binding_size"]);
-    assert_error(sort.reserve_keys(1 << 30), &["1073741824", "MAX_COUNT"]);
+    assert_error(sort.set_pair_capacity(1 << 26), &["max_storage_buffer_binding_size"]);
+    assert_error(sort.set_key_capacity(1 << 30), &["1073741824", "MAX_COUNT"]);
 }
 
 #[test]

@@ -22,8 +22,8 @@
 //!             splat.center.y += 1.0;
 //!             let packed = pack_splat(splat);
 //!             return Texels(packed.a, packed.b);
-//!         }");
-//!     ComputeWriter::new(gpu, &[bundles::splats()], &lift.include(&bundles::splat_reader("rest")))
+//!         }").include(&bundles::splat_reader("rest"));
+//!     ComputeWriter::new(gpu, &[bundles::splats()], &lift, &Default::default())
 //! }
 //! ```
 

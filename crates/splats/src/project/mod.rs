@@ -150,5 +150,5 @@ fn writer(gpu: &Gpu, options: &RenderOptions, binned: bool, degree: u32) -> Resu
     let project =
         Band::up_to(degree).fold(project, |shader, band| shader.include(&band.reader(band.name())));
     let options = ComputeWriterOptions::default().label("project splats").workgroup_size(256);
-    ComputeWriter::with_options(gpu, &[bundles::sort_keys()], &project, &options)
+    ComputeWriter::new(gpu, &[bundles::sort_keys()], &project, &options)
 }

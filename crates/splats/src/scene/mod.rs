@@ -262,8 +262,8 @@ impl Scene {
     }
 
     /// The bytes of main memory that the splats and their coefficients take.
-    pub fn size_in_bytes(&self) -> usize {
-        size_of_val(&*self.splats) + size_of_val(&*self.sh)
+    pub fn byte_len(&self) -> u64 {
+        (size_of_val(&*self.splats) + size_of_val(&*self.sh)) as u64
     }
 }
 

@@ -109,11 +109,11 @@ impl Sorter {
     pub fn set_capacity(&mut self, splats: u32) -> Result<()> {
         self.keys.set_capacity(splats, Contents::Discard)?;
         self.indices.set_capacity(splats, Contents::Discard)?;
-        self.sort.reserve_pairs(splats)
+        self.sort.set_pair_capacity(splats)
     }
 
     /// The GPU memory that it holds, in bytes.
     pub fn byte_len(&self) -> u64 {
-        self.keys.byte_len() + self.indices.byte_len() + self.sort.scratch_bytes()
+        self.keys.byte_len() + self.indices.byte_len() + self.sort.byte_len()
     }
 }

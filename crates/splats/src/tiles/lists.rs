@@ -189,11 +189,11 @@ impl Lists {
     pub(super) fn set_capacity(&mut self, entries: u32) -> Result<()> {
         self.bins.set_capacity(entries, Contents::Discard)?;
         self.splats.set_capacity(entries, Contents::Discard)?;
-        self.sort.reserve_pairs(entries)
+        self.sort.set_pair_capacity(entries)
     }
 
     pub(super) fn byte_len(&self) -> u64 {
         let buffers = [&self.ordered_boxes, &self.offsets, &self.bins, &self.splats, &self.starts];
-        buffers.map(Buffer::byte_len).iter().sum::<u64>() + self.sort.scratch_bytes()
+        buffers.map(Buffer::byte_len).iter().sum::<u64>() + self.sort.byte_len()
     }
 }

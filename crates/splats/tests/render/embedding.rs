@@ -179,7 +179,7 @@ fn a_frame_may_pass_one_binding_but_not_the_stated_limit() {
     let limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, ..Default::default() };
     let gpu = gpu_with_limits(limits);
     assert_eq!(
-        (GpuScene::max_splats(&gpu), GpuScene::max_splats(&baseline_gpu())),
+        (GpuScene::max_capacity(&gpu), GpuScene::max_capacity(&baseline_gpu())),
         (4096, 8_388_608)
     );
 

@@ -9,7 +9,7 @@ use crate::frames::Random;
 
 fn arrays(gpu: &Gpu, depths: &[f32]) -> Arrays {
     let bundles = [Bundle::new("sprites").channel("tint", Format::Unorm8x4), bundles::sort_keys()];
-    Arrays::from_data(gpu, "sprites", &bundles, &[Column::new("sort_keys.depth", depths)], Plain)
+    Arrays::from_columns(gpu, "sprites", &bundles, &[Column::new("sort_keys.depth", depths)], Plain)
         .unwrap()
 }
 
