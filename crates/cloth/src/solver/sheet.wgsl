@@ -8,6 +8,9 @@
 
 const SIDE = 32u;
 const HALO = vec2u((SIDE - INTERIOR_COLUMNS) / 2u, (SIDE - INTERIOR_ROWS) / 2u);
+// The strain that a constraint lets be. The tile rounds a smaller correction differently at its two
+// ends, and the same way in every substep, which is a steady force out of nowhere.
+const SLACK = 1e-5;
 
 // Where the particles are heading, from the tile's middle, and their inverse areas.
 var<workgroup> tile: array<vec4f, SIDE * SIDE>;
@@ -18,9 +21,17 @@ fn slot(place: vec2u) -> u32 {
     return place.y * SIDE + ((place.x / 2u) ^ ((place.x % 2u) * 20u));
 }
 
+// Where a particle is heading, from `middle`. A correction is a difference of two of these, which is
+// exactly zero if no constraint acted. WGSL lets a compiler regroup sums, and so round the displacement
+// as coarsely as a position, but not across the `min`.
+fn heading(particle: Particle, middle: vec3f) -> vec3f {
+    return min((particle.position - middle) + particle.displacement, vec3f(1e30));
+}
+
 fn keep_apart(a: ptr<function, vec4f>, b: ptr<function, vec4f>, rest: f32, compliance: f32) {
     let span = (*b).xyz - (*a).xyz;
-    let excess = 1.0 - rest * inverseSqrt(max(dot(span, span), TINY));
+    let ratio = rest * inverseSqrt(max(dot(span, span), TINY));
+    let excess = clamp(ratio, 1.0 - SLACK, 1.0 + SLACK) - ratio;
     let scale = excess / ((*a).w + (*b).w + compliance);
     *a = vec4f((*a).xyz + span * (scale * (*a).w), (*a).w);
     *b = vec4f((*b).xyz - span * (scale * (*b).w), (*b).w);
@@ -74,7 +85,7 @@ fn main(thread: Thread, group: Workgroup) {
     @unroll for (var row = 0u; row < SIDE; row += 8u) {
         let place = own + vec2u(0u, row);
         let particle = before[first + index_at(sheet, corner + vec2i(place))];
-        tile[slot(place)] = vec4f((particle.position - middle) + particle.displacement, particle.inverse_area);
+        tile[slot(place)] = vec4f(heading(particle, middle), particle.inverse_area);
     }
     workgroupBarrier();
 
@@ -98,7 +109,7 @@ fn main(thread: Thread, group: Workgroup) {
         let i = on_sheet.y * sheet.columns + on_sheet.x;
         let old = before[first + i];
         var particle = old;
-        particle.displacement += tile[slot(place)].xyz - ((old.position - middle) + old.displacement);
+        particle.displacement += tile[slot(place)].xyz - heading(old, middle);
         particle = advance(scene, i, particle);
         if particle.inverse_area != 0.0 {
             var push = drag(scene, airflow(scene, particle), facing(place, on_sheet, size));

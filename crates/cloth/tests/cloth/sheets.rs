@@ -5,10 +5,13 @@ use cloth::{ClothOptions, Environment, Fabric, Pattern, PatternOptions};
 
 use crate::rig::*;
 
+/// At 100 substeps, one of gravity is about one f32 step of the larger cloth's coordinates.
 #[test]
 fn free_fall_is_a_parabola_without_strain() {
-    for substeps in [20, 100] {
-        for pattern in both([4, 4], Vec2::ONE, &PatternOptions::default()) {
+    for (substeps, size) in [(20, 1.0), (100, 1.3), (100, 5.0)] {
+        let patterns = both([4, 4], Vec2::splat(size), &PatternOptions::default());
+        for (kind, pattern) in ["mesh", "sheet"].into_iter().zip(patterns) {
+            println!("a {kind} of {size} m at {substeps} substeps");
             let options = ClothOptions::default().substep_rate(60 * substeps);
             let positions = Rig::with(&options, &pattern, Affine3A::IDENTITY, IDEAL).run(20);
             assert_near(-mean(&positions).y, G * 2.0, 0.005);
