@@ -10,7 +10,7 @@ const SIDE = 32u;
 const HALO = vec2u((SIDE - INTERIOR_COLUMNS) / 2u, (SIDE - INTERIOR_ROWS) / 2u);
 // The strain that a constraint lets be. The tile rounds a smaller correction differently at its two
 // ends, and the same way in every substep, which is a steady force out of nowhere.
-const SLACK = 1e-5;
+const TOLERANCE = 1e-5;
 
 // Where the particles are heading, from the tile's middle, and their inverse areas.
 var<workgroup> tile: array<vec4f, SIDE * SIDE>;
@@ -31,7 +31,7 @@ fn heading(particle: Particle, middle: vec3f) -> vec3f {
 fn keep_apart(a: ptr<function, vec4f>, b: ptr<function, vec4f>, rest: f32, compliance: f32) {
     let span = (*b).xyz - (*a).xyz;
     let ratio = rest * inverseSqrt(max(dot(span, span), TINY));
-    let excess = clamp(ratio, 1.0 - SLACK, 1.0 + SLACK) - ratio;
+    let excess = clamp(ratio, 1.0 - TOLERANCE, 1.0 + TOLERANCE) - ratio;
     let scale = excess / ((*a).w + (*b).w + compliance);
     *a = vec4f((*a).xyz + span * (scale * (*a).w), (*a).w);
     *b = vec4f((*b).xyz - span * (scale * (*b).w), (*b).w);
