@@ -79,6 +79,13 @@ impl Strain {
         Ok(Self { mean: sum / count, worst, close: close / count })
     }
 
+    fn average(moments: u32, mut next: impl FnMut() -> Result<Self>) -> Result<Self> {
+        let all = (0..moments).map(|_| next()).collect::<Result<Vec<_>>>()?;
+        let of =
+            |figure: fn(&Self) -> f64| all.iter().map(figure).sum::<f64>() / f64::from(moments);
+        Ok(Self { mean: of(|s| s.mean), worst: of(|s| s.worst), close: of(|s| s.close) })
+    }
+
     fn note<'r>(&self, record: &'r mut Record) -> &'r mut Record {
         record
             .note("mean_strain_percent", self.mean)

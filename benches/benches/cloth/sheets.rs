@@ -24,8 +24,9 @@ pub(crate) const FABRIC: Fabric = Fabric::COTTON
     .bending_stiffness(0.0)
     .friction(0.0)
     .thickness(0.0);
-/// Strain is measured after this many frames.
-const FRAMES: u32 = 90;
+/// In gusts the worst strain can double from one moment to another, so it is averaged over some.
+const MOMENTS: u32 = 8;
+const FRAMES_BETWEEN: u32 = 15;
 
 pub(crate) fn environment() -> Environment {
     Environment::default().wind(Vec3::new(0.3, 0.0, 2.0))
@@ -47,8 +48,10 @@ fn hang(gpu: &Gpu, sheet: &Pattern, fabric: Fabric) -> Result<Cloth> {
 pub(crate) fn race(suite: &mut Suite, side: u32) -> Result<()> {
     let (gpu, sheet, size) = (suite.gpu(), sheet(side)?, u64::from(side * side));
     let mut baseline = PerColour::new(&gpu, &sheet, side)?;
-    run(&gpu, FRAMES, |batch| baseline.step(batch))?;
-    let strain = Strain::of(&sheet, &baseline.positions)?;
+    let strain = Strain::average(MOMENTS, || {
+        run(&gpu, FRAMES_BETWEEN, |batch| baseline.step(batch))?;
+        Strain::of(&sheet, &baseline.positions)
+    })?;
     let record = suite.time_gpu(
         ("cloth-sheet", size, "per-colour"),
         &gpu,
@@ -59,8 +62,11 @@ pub(crate) fn race(suite: &mut Suite, side: u32) -> Result<()> {
 
     for (name, fabric) in [("resident", FABRIC), ("resident-cotton", Fabric::COTTON)] {
         let mut cloth = hang(&gpu, &sheet, fabric)?;
-        run(&gpu, FRAMES, |batch| cloth.step(batch, FRAME).map(drop))?;
-        let (strain, bytes) = (Strain::of(&sheet, cloth.positions())?, cloth.byte_len());
+        let strain = Strain::average(MOMENTS, || {
+            run(&gpu, FRAMES_BETWEEN, |batch| cloth.step(batch, FRAME).map(drop))?;
+            Strain::of(&sheet, cloth.positions())
+        })?;
+        let bytes = cloth.byte_len();
         let record = suite.time_gpu(
             ("cloth-sheet", size, name),
             &gpu,
