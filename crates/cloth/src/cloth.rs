@@ -38,7 +38,7 @@ impl ClothOptions {
         Self { max_frame_time, ..self }
     }
 
-    /// Sets how many particles one particle can be near in self-collision, 48 by default. See
+    /// Sets how many particles one particle can be near in self-collision, 96 by default. See
     /// [`Cloth::overflows`].
     pub fn max_neighbors(self, max_neighbors: u32) -> Self {
         Self { max_neighbors, ..self }
@@ -62,7 +62,7 @@ impl ClothOptions {
 
 impl Default for ClothOptions {
     fn default() -> Self {
-        Self { substep_rate: 1200, max_frame_time: 0.1, max_neighbors: 48 }
+        Self { substep_rate: 1200, max_frame_time: 0.1, max_neighbors: 96 }
     }
 }
 
