@@ -206,6 +206,7 @@ fn time_tables(suite: &mut Suite) -> Result<()> {
     let gpu = suite.gpu();
     let mut meshes: Vec<_> =
         [225, 709, 2238].map(|side| ("normals-table", Mesh::grid(side))).into();
+    meshes.push(("normals-table-shuffled", Mesh::grid(2238).shuffled()));
     if let Some(path) = test_data("normals-table-bunny", "meshes/stanford-bunny.obj") {
         let bunny = Mesh::read(&path)?.subdivided().subdivided().subdivided();
         meshes.push(("normals-table-bunny", bunny));
