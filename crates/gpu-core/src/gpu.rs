@@ -164,7 +164,8 @@ impl Gpu {
         let probe = self.device().create_buffer(&wgpu::BufferDescriptor {
             label: Some("probe"),
             size: wgpu::MAP_ALIGNMENT,
-            usage: wgpu::BufferUsages::MAP_WRITE,
+            // Vulkan needs a use besides mapping.
+            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: true,
         });
         probe.get_mapped_range_mut(..).is_ok()
