@@ -10,6 +10,9 @@ permissions:
 
 jobs:
   ci:
+    strategy:
+      matrix:
+        script: [.ci/run, scripts/test-packages]
     runs-on: ubuntu-latest
     # Debian has Chromium as an ordinary package, and the lavapipe that the tests are known to pass on.
     container: rust:1.95-bookworm
@@ -17,4 +20,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: bash .ci/run
+      - run: bash ${{ matrix.script }}
