@@ -22,7 +22,7 @@ const MAX_SUBSTEPS: u32 = 10_000;
 pub struct ClothOptions {
     substep_rate: u32,
     max_frame_time: f32,
-    pub(crate) max_neighbors: u32,
+    pub(crate) max_neighbors: Option<u32>,
 }
 
 impl ClothOptions {
@@ -38,10 +38,10 @@ impl ClothOptions {
         Self { max_frame_time, ..self }
     }
 
-    /// Sets how many particles one particle can be near in self-collision, 96 by default. See
-    /// [`Cloth::overflows`].
+    /// Sets how many particles one particle can be near in self-collision. The default is 96, or
+    /// as few as 48 where the device's largest buffer holds no more. See [`Cloth::overflows`].
     pub fn max_neighbors(self, max_neighbors: u32) -> Self {
-        Self { max_neighbors, ..self }
+        Self { max_neighbors: Some(max_neighbors), ..self }
     }
 
     pub(crate) fn rate(&self) -> f32 {
@@ -55,14 +55,15 @@ impl ClothOptions {
             let problem = format_args!("a step may have at most {MAX_SUBSTEPS} substeps");
             return Err(Error::invalid("`substep_rate` times `max_frame_time`", problem));
         }
-        check_at_least("`max_neighbors`", self.max_neighbors as f32, 1.0)?;
-        check_limit("`max_neighbors`", self.max_neighbors, "neighbours of a particle", 1024_u32)
+        let Some(max_neighbors) = self.max_neighbors else { return Ok(()) };
+        check_at_least("`max_neighbors`", max_neighbors as f32, 1.0)?;
+        check_limit("`max_neighbors`", max_neighbors, "neighbours of a particle", 1024_u32)
     }
 }
 
 impl Default for ClothOptions {
     fn default() -> Self {
-        Self { substep_rate: 1200, max_frame_time: 0.1, max_neighbors: 96 }
+        Self { substep_rate: 1200, max_frame_time: 0.1, max_neighbors: None }
     }
 }
 

@@ -22,6 +22,12 @@ pub(super) fn contact_distance(garment: &Garment) -> f32 {
     (BALL * garment.pattern.0.spacing).max(2.0 * garment.fabric.thickness).max(1e-6)
 }
 
+/// A fine pile overflows shorter lists than the longest here, but a large cloth must fit one buffer.
+fn default_max_neighbors(gpu: &Gpu, balls: u32) -> u32 {
+    let words_each = Buffer::<u32>::max_capacity(gpu) / balls.max(1);
+    words_each.saturating_sub(1).clamp(48, 96)
+}
+
 /// The buffers for the garments that collide with themselves. Each of their particles is a ball.
 pub(crate) struct Neighbours {
     colliding: Vec<bool>,
@@ -46,7 +52,7 @@ gpu_core::wgsl_struct! {
 }
 
 impl Neighbours {
-    pub(super) fn new(gpu: &Gpu, garments: &[Garment], max_neighbors: u32) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, garments: &[Garment], max_neighbors: Option<u32>) -> Result<Self> {
         let colliding = garments.iter().zip(0..).filter(|(garment, _)| garment.self_collision);
         let rest: Vec<_> = colliding
             .flat_map(|(garment, owner)| {
@@ -59,6 +65,7 @@ impl Neighbours {
             })
             .collect();
         let balls = word(rest.len());
+        let max_neighbors = max_neighbors.unwrap_or_else(|| default_max_neighbors(gpu, balls));
         Ok(Self {
             colliding: garments.iter().map(Garment::self_collision).collect(),
             lists: Buffer::new(

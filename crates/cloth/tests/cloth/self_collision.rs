@@ -1,8 +1,8 @@
 //! A sheet dropped into a pile.
 
 use cloth::glam::{Affine3A, DVec3, Quat, Vec2, Vec3};
-use cloth::{ClothOptions, Collider, Fabric, Pattern, PatternOptions};
-use test_support::FutureExt;
+use cloth::{Cloth, ClothOptions, Collider, Fabric, Pattern, PatternOptions};
+use test_support::{FutureExt, assert_error, baseline_gpu};
 
 use crate::rig::*;
 
@@ -88,4 +88,17 @@ fn lists_that_overflow_say_so() {
     let pattern =
         Pattern::sheet([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()).unwrap();
     assert!(pile(&pattern, &ClothOptions::default().max_neighbors(2), true, 4).1 > 0);
+}
+
+#[test]
+fn default_lists_shorten_to_fit_a_million_triangles_and_chosen_ones_do_not() {
+    let (gpu, pattern) = (baseline_gpu(), square(708, &PatternOptions::default()));
+    let substep = |options| {
+        let mut cloth = Cloth::new(&gpu, &options)?;
+        let garment = cloth.add(&pattern, Affine3A::IDENTITY)?;
+        cloth.garment_mut(garment)?.set_self_collision(true);
+        gpu.submit(|batch| cloth.step(batch, 0.001))
+    };
+    assert_eq!(substep(ClothOptions::default()).unwrap(), 1);
+    assert_error(substep(ClothOptions::default().max_neighbors(96)), &["neighbours", "limit"]);
 }
