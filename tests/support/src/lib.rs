@@ -3,27 +3,28 @@
 //! Tests run real shaders, so without an adapter they fail and say what to install. Every shader
 //! built on a device from here is also translated to MSL and HLSL.
 
+mod shared;
 mod translate;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use gpu_core::{Gpu, GpuOptions, wgpu};
 
 pub use data_test::data_test;
 pub use pollster::{FutureExt, block_on};
+pub use shared::SharedGpu;
 
 /// The process's shared device, with the adapter's limits and every feature that speeds us up.
 pub fn gpu() -> Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| fresh_gpu(false));
-    GPU.clone()
+    static GPU: SharedGpu = SharedGpu::new(|| fresh_gpu(false));
+    GPU.get()
 }
 
 /// The process's shared device at WebGPU's default limits, with no features.
 pub fn baseline_gpu() -> Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| fresh_gpu(true));
-    GPU.clone()
+    static GPU: SharedGpu = SharedGpu::new(|| fresh_gpu(true));
+    GPU.get()
 }
 
 /// Both shared devices.

@@ -8,12 +8,10 @@ mod readers;
 mod stores;
 mod writers;
 
-use std::sync::LazyLock;
-
 use gpu_arrays::gpu_core::{Gpu, Shader, wgpu};
 use gpu_arrays::{Arrays, Bundle, Channel, Column, Format, Kind, Packing, Plain};
 use proptest::test_runner::{Config, TestRunner};
-use test_support::{FutureExt, baseline_gpu};
+use test_support::{FutureExt, SharedGpu, baseline_gpu};
 
 const PACKINGS: [Packing; 3] = [Packing::One, Packing::Two, Packing::Four];
 
@@ -26,14 +24,14 @@ const LAYER: u32 = SIDE * SIDE;
 
 /// A device with small textures, so that small arrays have several layers.
 fn small_gpu() -> Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+    static GPU: SharedGpu = SharedGpu::new(|| {
         test_support::gpu_with_limits(wgpu::Limits {
             max_texture_dimension_2d: SIDE,
             max_texture_array_layers: 8,
             ..Default::default()
         })
     });
-    GPU.clone()
+    GPU.get()
 }
 
 fn runner(cases: u32) -> TestRunner {
