@@ -14,6 +14,8 @@ enum Figure {
     /// The first time over the second.
     Ratio(Id, Id),
     Field(Id, &'static str),
+    /// The first record's field over the second's.
+    FieldRatio(Id, Id, &'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +29,7 @@ struct Target(String, Figure, Bound, f64, Option<f64>);
 
 fn targets() -> Vec<Target> {
     use Bound::{AtLeast, AtMost};
-    use Figure::{Field, Ratio, Time};
+    use Figure::{Field, FieldRatio, Ratio, Time};
     let ours = |case, size| Id(case, size, "resident");
     let over = |case, size, peer| Ratio(ours(case, size), Id(case, size, peer));
     let faster = |case, size, peer| Ratio(Id(case, size, peer), ours(case, size));
@@ -112,16 +114,25 @@ fn targets() -> Vec<Target> {
         1000.0,
         None,
     );
+    let shuffled = Time(ours("normals-table-shuffled", None));
+    add("that table with its vertices shuffled, ms", shuffled, AtMost, 1000.0, None);
 
+    let sheet = |implementation| Id("cloth-sheet", Some(708 * 708), implementation);
     add(
         "cloth sheet of 708², speed over a dispatch a colour",
-        faster("cloth-sheet", Some(708 * 708), "per-colour"),
+        Ratio(sheet("per-colour"), sheet("resident")),
         AtLeast,
         3.0,
         Some(5.0),
     );
+    for (which, field) in [("mean", "mean_strain_percent"), ("worst", "worst_strain_percent")] {
+        let strain = FieldRatio(sheet("resident"), sheet("per-colour"), field);
+        add(&format!("that sheet, {which} strain over that method's"), strain, AtMost, 1.0, None);
+    }
 
+    let close = |case| Field(ours(case, None), "edges_within_5_percent");
     add("100 skirts, ms", Time(ours("cloth-skirts", None)), AtMost, 1.5, Some(0.5));
+    add("those skirts, % of edges within 5%", close("cloth-skirts"), AtLeast, 99.0, None);
     add(
         "a pile of 256² with self-collision, ms",
         Time(ours("cloth-pile", None)),
@@ -129,6 +140,7 @@ fn targets() -> Vec<Target> {
         4.0,
         Some(2.0),
     );
+    add("that pile, % of edges within 5%", close("cloth-pile"), AtLeast, 99.0, None);
     add(
         "building a cloth of a million triangles, ms",
         Time(ours("cloth-build", None)),
@@ -203,6 +215,9 @@ fn measure(results: &Results, figure: Figure) -> Option<f64> {
         Figure::Time(id) => Some(find(results, id)?.median_ms),
         Figure::Ratio(a, b) => Some(find(results, a)?.median_ms / find(results, b)?.median_ms),
         Figure::Field(id, field) => find(results, id)?.more.get(field).copied(),
+        Figure::FieldRatio(a, b, field) => {
+            Some(find(results, a)?.more.get(field)? / find(results, b)?.more.get(field)?)
+        }
     }
 }
 
