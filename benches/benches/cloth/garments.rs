@@ -65,9 +65,11 @@ pub(crate) fn skirts(suite: &mut Suite) -> Result<()> {
 
 /// A sheet that falls edge first onto a floor. Every frame of the fall and the pile is a sample.
 pub(crate) fn pile(suite: &mut Suite, side: u32) -> Result<()> {
+    // The default of 20 leaves too many edges strained to meet the target.
+    const SUBSTEPS: u32 = 30;
     let gpu = suite.gpu();
     let sheet = Pattern::sheet([side; 2], Vec2::splat(2.0), &PatternOptions::default())?;
-    let mut cloth = Cloth::new(&gpu, &ClothOptions::default())?;
+    let mut cloth = Cloth::new(&gpu, &ClothOptions::default().substep_rate(60 * SUBSTEPS))?;
     let askew = Quat::from_rotation_x(0.06) * Quat::from_rotation_z(0.25);
     let id = cloth.add(&sheet, Affine3A::from_rotation_translation(askew, Vec3::Y * 1.25))?;
     let garment = cloth.garment_mut(id)?;
@@ -91,6 +93,7 @@ pub(crate) fn pile(suite: &mut Suite, side: u32) -> Result<()> {
     let strain = Strain::of(&sheet, cloth.positions())?;
     let overflows = block_on(cloth.overflows().read(..))?[0];
     let record = suite.add(Record::new("cloth-pile", (side * side).into(), "resident", times));
+    record.note("substeps", SUBSTEPS.into());
     strain.note(record).note("slowest_ms", slowest).note("overflows", overflows.into());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Cloth, in frames of 1/60 s with twenty substeps, normals included.
+//! Cloth, in frames of 1/60 s with normals, and twenty substeps unless a record notes more.
 
 mod garments;
 mod per_colour;
