@@ -6,10 +6,10 @@ use std::ops::RangeBounds;
 
 use bytemuck::{Pod, TransparentWrapper};
 use gpu_core::slot::Binder;
-use gpu_core::{Arg, Batch, Contents, Gpu, Resource, Result, check_limit, wgpu};
+use gpu_core::{Arg, Batch, Contents, Gpu, Readback, Resource, Result, check_limit, wgpu};
 
 use crate::table::Table;
-use crate::{Bundle, ColumnReadback, Kind, Plain, Source, Storage, Target};
+use crate::{Bundle, Kind, Plain, Source, Storage, Target};
 use crate::{Write, WriteRange, Writer, writer};
 
 /// A table on the GPU: several [`Bundle`]s with one count and one capacity, zero when new.
@@ -155,7 +155,7 @@ impl<K: Kind> Arrays<K> {
         batch: &mut Batch<'_>,
         column: &str,
         range: impl RangeBounds<u32>,
-    ) -> Result<ColumnReadback<T>> {
+    ) -> Result<Readback<Vec<T>>> {
         self.table.record_read(batch, column, range)
     }
 

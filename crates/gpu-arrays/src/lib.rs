@@ -5,7 +5,6 @@ mod bundle;
 mod format;
 mod kind;
 mod layout;
-mod readback;
 mod reader;
 mod store;
 mod table;
@@ -18,7 +17,6 @@ pub use arrays::{Arrays, Column};
 pub use bundle::{Bundle, Channel, Packing};
 pub use format::Format;
 pub use kind::{Kind, Plain, Storage};
-pub use readback::ColumnReadback;
 pub use reader::{Reader, Source};
 pub use store::{Store, Target};
 pub use writer::{

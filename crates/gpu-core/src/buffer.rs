@@ -196,7 +196,7 @@ impl<T: Element> Buffer<T> {
         &self,
         batch: &mut Batch<'_>,
         range: impl RangeBounds<u32>,
-    ) -> Result<Readback<T>> {
+    ) -> Result<Readback<Vec<T>>> {
         self.check_use(batch.gpu(), BufferUsages::COPY_SRC)?;
         let bytes = self.bytes(range)?;
         let size = bytes.end - bytes.start;

@@ -39,7 +39,7 @@ pub use shader::{Constant, Shader};
 pub use size::{Count, Size};
 pub use slot::{Arg, Resource, Slot};
 pub use submission::{History, Submission};
-pub use timings::{PendingTimings, Span, Split, Timings};
+pub use timings::{Span, Split, Timings};
 
 /// Locks a mutex whose data stays valid even if another thread panicked while holding it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,6 +1,6 @@
 //! Data on its way from the GPU to the CPU.
 
-use std::marker::PhantomData;
+use std::fmt;
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -9,16 +9,69 @@ use crate::pool::Lease;
 use crate::signal::{Outcome, Signal};
 use crate::{Batch, Error, Gpu, Result, check_limit};
 
-/// A recorded read. Submit its encoder, then [`wait`](Self::wait) for the values or pick them up in
-/// a later frame with [`try_get`](Self::try_get). Dropping it early is fine.
-#[derive(Debug)]
+/// A `T` on its way from the GPU: the elements of a buffer, say, or the timings of a batch.
+///
+/// Submit its encoder, then [`wait`](Self::wait) for it or pick it up in a later frame with
+/// [`try_get`](Self::try_get). Dropping it early is fine.
 #[must_use = "a readback does nothing unless it is awaited or polled"]
 pub struct Readback<T> {
-    gpu: Gpu,
-    /// Absent where there is nothing to read.
-    staging: Option<Arc<Staging>>,
-    rows: Rows,
-    element: PhantomData<fn() -> T>,
+    /// One for each staging buffer, all of which must be mapped before `value` is called.
+    mappings: Vec<(Gpu, Signal)>,
+    value: Box<dyn Value<T>>,
+}
+
+/// Builds the result from the staging buffers, which it keeps alive.
+trait Value<T>: Fn() -> Result<T> + wgpu::WasmNotSendSync {}
+
+impl<T, F: Fn() -> Result<T> + wgpu::WasmNotSendSync> Value<T> for F {}
+
+impl<T: 'static> Readback<T> {
+    /// The value if it has arrived. Never waits.
+    ///
+    /// Fails if the encoder was dropped unsubmitted or the device was lost.
+    pub fn try_get(&self) -> Result<Option<T>> {
+        for (gpu, mapped) in &self.mappings {
+            let Some(outcome) = gpu.0.poller.check(mapped) else { return Ok(None) };
+            outcome.into_result("the read")?;
+        }
+        (self.value)().map(Some)
+    }
+
+    /// Waits for the value, on any executor and without blocking its thread.
+    ///
+    /// Submit the encoder first. Fails as [`try_get`](Self::try_get) does.
+    pub async fn wait(self) -> Result<T> {
+        for (gpu, mapped) in &self.mappings {
+            gpu.0.poller.wait(mapped).await.into_result("the read")?;
+        }
+        (self.value)()
+    }
+
+    /// The same read as another type. `convert` runs each time that the value is picked up.
+    pub fn map<U>(self, convert: impl Fn(T) -> U + Send + Sync + 'static) -> Readback<U> {
+        let Self { mappings, value } = self;
+        Readback { mappings, value: Box::new(move || value().map(&convert)) }
+    }
+
+    /// Several reads as one, which arrives when all have, and fails if any does. Each time that
+    /// it is picked up, `add` takes their values in order into a new `start()`.
+    pub fn fold<U>(
+        parts: impl IntoIterator<Item = Self>,
+        start: impl Fn() -> U + Send + Sync + 'static,
+        add: impl Fn(U, T) -> U + Send + Sync + 'static,
+    ) -> Readback<U> {
+        let (mappings, values): (Vec<_>, Vec<_>) =
+            parts.into_iter().map(|part| (part.mappings, part.value)).unzip();
+        let value = move || values.iter().try_fold(start(), |all, value| Ok(add(all, value()?)));
+        Readback { mappings: mappings.concat(), value: Box::new(value) }
+    }
+}
+
+impl<T> fmt::Debug for Readback<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let arrived = self.mappings.iter().all(|(_, map)| map.outcome() == Some(Outcome::Done));
+        f.debug_struct("Readback").field("arrived", &arrived).finish_non_exhaustive()
+    }
 }
 
 /// Where the wanted bytes lie in a staging buffer. Texture copies pad each row.
@@ -47,6 +100,20 @@ struct Staging {
     _lease: Lease,
 }
 
+impl Staging {
+    fn copy_out<T: Pod>(&self, rows: Rows) -> Result<Vec<T>> {
+        let Rows { count, bytes, stride } = rows;
+        let view = self.buffer.get_mapped_range(..rows.padded_bytes());
+        let view = view.map_err(|_| Error::DeviceLost)?;
+        let mut values = bytemuck::zeroed_vec::<T>(count * bytes / size_of::<T>());
+        let packed = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_exact_mut(bytes);
+        for (row, padded) in packed.zip(view.chunks_exact(stride)) {
+            row.copy_from_slice(&padded[..bytes]);
+        }
+        Ok(values)
+    }
+}
+
 impl Drop for Staging {
     fn drop(&mut self) {
         // A lost device takes its mappings with it, and wgpu panics at unmapping one of those.
@@ -57,7 +124,7 @@ impl Drop for Staging {
     }
 }
 
-impl<T: Pod> Readback<T> {
+impl<T: Pod> Readback<Vec<T>> {
     /// Has `copy` fill a staging buffer, and maps that buffer once the batch is submitted.
     pub(crate) fn record(
         batch: &mut Batch<'_>,
@@ -67,7 +134,7 @@ impl<T: Pod> Readback<T> {
         let gpu = batch.gpu().clone();
         let size = rows.padded_bytes();
         if size == 0 {
-            return Ok(Self { gpu, staging: None, rows, element: PhantomData });
+            return Ok(Self { mappings: Vec::new(), value: Box::new(|| Ok(Vec::new())) });
         }
         check_limit("the size of a read", size, "max_buffer_size", gpu.limits().max_buffer_size)?;
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
@@ -82,37 +149,7 @@ impl<T: Pod> Readback<T> {
             trigger.fire(if result.is_ok() { Outcome::Done } else { Outcome::Lost });
             drop(held);
         });
-        Ok(Self { gpu, staging: Some(staging), rows, element: PhantomData })
-    }
-
-    /// The values if they have arrived. Never waits.
-    ///
-    /// Fails if the encoder was dropped unsubmitted or the device was lost.
-    pub fn try_get(&self) -> Result<Option<Vec<T>>> {
-        let Some(staging) = &self.staging else { return Ok(Some(Vec::new())) };
-        let outcome = self.gpu.0.poller.check(&staging.mapped);
-        outcome.map(|outcome| self.copy_out(staging, outcome)).transpose()
-    }
-
-    /// Waits for the values, on any executor and without blocking its thread.
-    ///
-    /// Submit the encoder first. Fails as [`try_get`](Self::try_get) does.
-    pub async fn wait(self) -> Result<Vec<T>> {
-        let Some(staging) = &self.staging else { return Ok(Vec::new()) };
-        let outcome = self.gpu.0.poller.wait(&staging.mapped).await;
-        self.copy_out(staging, outcome)
-    }
-
-    fn copy_out(&self, staging: &Staging, outcome: Outcome) -> Result<Vec<T>> {
-        outcome.into_result("the read")?;
-        let Rows { count, bytes, stride } = self.rows;
-        let view = staging.buffer.get_mapped_range(..self.rows.padded_bytes());
-        let view = view.map_err(|_| Error::DeviceLost)?;
-        let mut values = bytemuck::zeroed_vec::<T>(count * bytes / size_of::<T>());
-        let packed = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_exact_mut(bytes);
-        for (row, padded) in packed.zip(view.chunks_exact(stride)) {
-            row.copy_from_slice(&padded[..bytes]);
-        }
-        Ok(values)
+        let mappings = vec![(gpu, staging.mapped.clone())];
+        Ok(Self { mappings, value: Box::new(move || staging.copy_out(rows)) })
     }
 }

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::{Readback, Result};
-
 /// What gets a span of its own when a batch is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -25,33 +23,6 @@ pub(crate) struct PassSpan {
     pub(crate) passes: Range<u32>,
 }
 
-/// Timestamps on their way back. Submit the encoder, then wait or pick them up in a later frame.
-#[derive(Debug)]
-#[must_use = "timings do nothing unless they are awaited or polled"]
-pub struct PendingTimings {
-    stamps: Readback<[u64; 2]>,
-    spans: Vec<PassSpan>,
-    nanoseconds_per_tick: f32,
-}
-
-impl PendingTimings {
-    pub(crate) fn new(stamps: Readback<[u64; 2]>, spans: Vec<PassSpan>, period: f32) -> Self {
-        Self { stamps, spans, nanoseconds_per_tick: period }
-    }
-
-    /// The timings if they have arrived. Never waits.
-    pub fn try_get(&self) -> Result<Option<Timings>> {
-        let stamps = self.stamps.try_get()?;
-        Ok(stamps.map(|stamps| Timings::new(&self.spans, &stamps, self.nanoseconds_per_tick)))
-    }
-
-    /// Waits for the timings.
-    pub async fn wait(self) -> Result<Timings> {
-        let stamps = self.stamps.wait().await?;
-        Ok(Timings::new(&self.spans, &stamps, self.nanoseconds_per_tick))
-    }
-}
-
 /// How long the GPU spent on one stage or kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -69,7 +40,7 @@ pub struct Span {
 pub struct Timings(Vec<Span>);
 
 impl Timings {
-    fn new(spans: &[PassSpan], stamps: &[[u64; 2]], nanoseconds_per_tick: f32) -> Self {
+    pub(crate) fn new(spans: &[PassSpan], stamps: &[[u64; 2]], nanoseconds_per_tick: f32) -> Self {
         let span = |PassSpan { label, depth, passes }: &PassSpan| {
             let [start, _] = stamps[passes.start as usize];
             let [_, end] = stamps[passes.end as usize - 1];

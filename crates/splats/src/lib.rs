@@ -25,4 +25,4 @@ pub use options::{Object, RenderOptions, SortBy};
 pub use quads::QuadRenderer;
 pub use scene::{Antialiasing, Axes, Bounds, Scene, Splat};
 pub use sorter::{SortBits, Sorter};
-pub use tiles::{PendingUsage, TileRenderer, TileTarget, TileUsage};
+pub use tiles::{TileRenderer, TileTarget, TileUsage};

@@ -83,7 +83,7 @@ pub(crate) struct Scene {
     pose: Option<Buffer<f32>>,
     floor: Option<f32>,
     /// Positions on their way to the CPU.
-    reading: Option<Readback<f32>>,
+    reading: Option<Readback<Vec<f32>>>,
     traffic: Traffic,
     shading: Shading,
     /// A unit sphere, whose positions are its normals too.

@@ -2,8 +2,8 @@
 
 use glam::Vec4;
 use gpu_core::wgpu::{self, TextureFormat, TextureUsages, TextureView};
-use gpu_core::{Batch, Error, Gpu, RenderTarget, Result, check_limit};
-use splats::{Camera, PendingUsage, QuadRenderer, RenderOptions, Sorter, TileRenderer, TileTarget};
+use gpu_core::{Batch, Error, Gpu, Readback, RenderTarget, Result, check_limit};
+use splats::{Camera, QuadRenderer, RenderOptions, Sorter, TileRenderer, TileTarget, TileUsage};
 
 use super::World;
 
@@ -152,7 +152,10 @@ impl Painter {
     }
 
     /// Records finding out whether the last frame overflowed. Quads never do.
-    pub(crate) fn record_usage(&self, batch: &mut Batch<'_>) -> Result<Option<PendingUsage>> {
+    pub(crate) fn record_usage(
+        &self,
+        batch: &mut Batch<'_>,
+    ) -> Result<Option<Readback<TileUsage>>> {
         match &self.engine {
             Engine::Tiles(tiles) => tiles.record_usage(batch).map(Some),
             Engine::Quads(_) => Ok(None),

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 
 use bytemuck::Pod;
 use gpu_core::wgpu::{self, TextureUsages, TextureViewDimension};
-use gpu_core::{Batch, Gpu, Result};
+use gpu_core::{Batch, Gpu, Readback, Result};
 
 use super::Splicer;
+use crate::Channel;
 use crate::layout::{Layout, Rect};
-use crate::{Channel, ColumnReadback};
 
 /// Every range given to its methods has been checked against the capacity.
 pub(crate) struct ChannelTexture {
@@ -123,12 +123,21 @@ impl ChannelTexture {
         &self,
         batch: &mut Batch<'_>,
         range: Range<u32>,
-    ) -> Result<ColumnReadback<T>> {
+    ) -> Result<Readback<Vec<T>>> {
         let rects = self.layout.rects(self.texels(&range));
         let parts = rects.map(|rect| batch.read_texture(self.at(rect), rect.extent()));
         let skip = self.bytes_in(range.start % self.channel.packing().elements());
-        let wanted = skip..skip + self.bytes_in(range.end - range.start);
-        Ok(ColumnReadback::new(parts.collect::<Result<_>>()?, wanted))
+        let len = self.bytes_in(range.end - range.start) / size_of::<T>();
+        // The parts are whole texels, so the first and the last can hold more than was asked for.
+        let start = move || (bytemuck::zeroed_vec::<T>(len), skip, 0);
+        let add = |(mut values, skip, filled): (Vec<T>, usize, usize), part: Vec<u8>| {
+            let room = &mut bytemuck::cast_slice_mut::<T, u8>(&mut values)[filled..];
+            let taken = room.len().min(part.len() - skip);
+            room[..taken].copy_from_slice(&part[skip..skip + taken]);
+            (values, 0, filled + taken)
+        };
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        Ok(Readback::fold(parts, start, add).map(|(values, ..)| values))
     }
 
     /// Copies the elements `range` of `source`, which has the same channel, to `at` onwards.

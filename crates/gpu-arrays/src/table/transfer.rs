@@ -3,10 +3,10 @@
 use std::ops::{Range, RangeBounds};
 
 use bytemuck::Pod;
-use gpu_core::{Batch, Error, Gpu, Result, check_limit, check_range, checked_count};
+use gpu_core::{Batch, Error, Gpu, Readback, Result, check_limit, check_range, checked_count};
 
 use super::Table;
-use crate::{Bundle, Channel, Column, ColumnReadback};
+use crate::{Bundle, Channel, Column};
 
 impl Table {
     pub(crate) fn from_columns(
@@ -58,7 +58,7 @@ impl Table {
         batch: &mut Batch<'_>,
         path: &str,
         range: impl RangeBounds<u32>,
-    ) -> Result<ColumnReadback<T>> {
+    ) -> Result<Readback<Vec<T>>> {
         self.check_use(batch.gpu())?;
         let (texture, range) = (self.column(path)?, self.resolve(range)?);
         let format = texture.channel.format();

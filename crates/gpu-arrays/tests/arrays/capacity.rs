@@ -121,7 +121,7 @@ fn a_steady_frame_creates_nothing_and_dropped_arrays_leave_the_cache() {
 #[test]
 fn public_types_can_cross_threads() {
     fn check<T: Send + Sync>(_: Option<T>) {}
-    check(None::<(Arrays<bool>, ComputeWriter, FragmentWriter, gpu_arrays::ColumnReadback<u8>)>);
+    check(None::<(Arrays<bool>, ComputeWriter, FragmentWriter)>);
     let arrays = words_from(&baseline_gpu(), &[1, 2], Storage);
     assert_eq!(std::thread::spawn(move || values(&arrays)).join().unwrap(), [1, 2]);
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use gpu_arrays::gpu_core::Readback;
 use gpu_arrays::gpu_core::{Batch, Gpu};
-use gpu_arrays::{Arrays, Bundle, ColumnReadback, Contents, Packing, Result};
+use gpu_arrays::{Arrays, Bundle, Contents, Packing, Result};
 use proptest::prelude::*;
 use test_support::FutureExt;
 
@@ -65,7 +66,7 @@ struct Twin {
 }
 
 /// A recorded read of each channel, with the bytes that it should bring.
-type Reads = Vec<(Channel, ColumnReadback<u8>, Vec<u8>)>;
+type Reads = Vec<(Channel, Readback<Vec<u8>>, Vec<u8>)>;
 
 fn bytes(channel: &Channel, range: &Range<u32>) -> Range<usize> {
     let size = channel.format().size() as usize;

@@ -47,7 +47,7 @@ impl Batch<'_> {
         &mut self,
         from: TexelCopyTextureInfo<'_>,
         size: Extent3d,
-    ) -> Result<Readback<T>> {
+    ) -> Result<Readback<Vec<T>>> {
         let rows = rows_of(&from, size, TextureUsages::COPY_SRC)?;
         let (total, element) = (rows.count * rows.bytes, size_of::<T>());
         if element == 0 || total % element != 0 {

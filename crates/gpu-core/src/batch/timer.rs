@@ -9,7 +9,7 @@ use super::Batch;
 use crate::pool::Lease;
 use crate::readback::Rows;
 use crate::timings::PassSpan;
-use crate::{Error, Gpu, PendingTimings, Readback, Result, Split};
+use crate::{Error, Gpu, Readback, Result, Split, Timings};
 
 const PASSES_PER_SET: u32 = 256;
 const PASS_BYTES: u32 = 2 * wgpu::QUERY_SIZE;
@@ -77,7 +77,7 @@ impl Batch<'_> {
         &mut self,
         split: Split,
         record: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<PendingTimings> {
+    ) -> Result<Readback<Timings>> {
         if !self.gpu.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Err(Error::unsupported("timing", "the TIMESTAMP_QUERY feature"));
         }
@@ -111,7 +111,8 @@ impl Batch<'_> {
                 encoder.copy_buffer_to_buffer(resolved, 0, staging, bytes(first), bytes(passes));
             }
         })?;
-        Ok(PendingTimings::new(stamps, timer.spans, self.gpu.queue().get_timestamp_period()))
+        let (spans, period) = (timer.spans, self.gpu.queue().get_timestamp_period());
+        Ok(stamps.map(move |stamps: Vec<[u64; 2]>| Timings::new(&spans, &stamps, period)))
     }
 
     /// Names the work that `record` records, for [`time`](Self::time). Stages may nest. In a batch

@@ -89,9 +89,15 @@ fn growth_uploads_and_swaps_keep_their_place_between_dispatches() {
 #[test]
 fn threads_share_a_gpu_and_a_kernel() {
     fn shareable<T: Send + Sync>() {}
-    shareable::<(Gpu, Kernel, Buffer<u32>, Batch<'_>, gpu_core::Shader, gpu_core::Readback<u32>)>();
-    shareable::<(gpu_core::RenderPipeline, gpu_core::BoundPipeline, gpu_core::PendingTimings, Error)>(
-    );
+    shareable::<(
+        Gpu,
+        Kernel,
+        Buffer<u32>,
+        Batch<'_>,
+        gpu_core::Shader,
+        gpu_core::Readback<Vec<u32>>,
+    )>();
+    shareable::<(gpu_core::RenderPipeline, gpu_core::BoundPipeline, Error)>();
 
     let gpu = gpu();
     let kernel = append_digit(&gpu);

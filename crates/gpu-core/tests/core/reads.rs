@@ -1,6 +1,6 @@
 use std::cell::Cell;
 
-use gpu_core::{Buffer, Error, Gpu, GpuOptions, wgpu};
+use gpu_core::{Buffer, Error, Gpu, GpuOptions, Readback, wgpu};
 use test_support::{FutureExt, assert_error, fresh_gpu, gpu};
 
 use crate::{append_digit, contents, encoder, words};
@@ -33,6 +33,34 @@ fn a_frame_loop_picks_a_read_up_later() {
     gpu.queue().submit([encoder.finish()]);
     let arrived = std::iter::repeat_with(|| read.try_get().unwrap()).flatten().next();
     assert_eq!(arrived, Some(vec![4, 5]));
+}
+
+#[test]
+fn joined_reads_arrive_in_order_once_all_have_run_and_fail_if_one_is_dropped() {
+    let gpu = gpu();
+    let values = words(&gpu, &[4, 5, 6]);
+    for submit in [true, false] {
+        let mut late = encoder(&gpu);
+        let parts = [
+            gpu.submit(|batch| values.record_read(batch, 2..)),
+            values.record_read(&mut gpu.batch(&mut late), ..1),
+            gpu.submit(|batch| values.record_read(batch, 1..2)),
+        ];
+        let digits = parts.map(|part| part.unwrap().map(|words| words[0]));
+        let number = Readback::fold(digits, || 9, |number, digit| number * 10 + digit);
+        gpu.idle().block_on().unwrap();
+        assert_eq!(number.try_get(), Ok(None));
+        if submit {
+            gpu.queue().submit([late.finish()]);
+            gpu.idle().block_on().unwrap();
+            assert_eq!(number.try_get(), Ok(Some(9645)));
+            assert_eq!(number.wait().block_on(), Ok(9645));
+        } else {
+            drop(late);
+            assert_error(number.try_get(), &["dropped"]);
+            assert_error(number.wait().block_on(), &["dropped"]);
+        }
+    }
 }
 
 #[test]

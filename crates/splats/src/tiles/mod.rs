@@ -9,14 +9,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::UVec2;
-use gpu_core::{Batch, Buffer, Gpu, Result, check_limit};
+use gpu_core::{Batch, Buffer, Gpu, Readback, Result, check_limit};
 
 use crate::project::Projection;
 use crate::{Camera, Object, RenderOptions, Sorter};
 use blend::Blender;
 use lists::Lists;
 pub use target::TileTarget;
-pub use usage::{PendingUsage, TileUsage};
+pub use usage::TileUsage;
 
 /// The side of a tile in pixels. A workgroup blends one.
 const TILE: u32 = 16;
@@ -58,7 +58,7 @@ pub struct TileRenderer {
     blender: Blender,
     fixed_capacity: bool,
     most_needed: Arc<AtomicU32>,
-    watched: Option<PendingUsage>,
+    watched: Option<Readback<TileUsage>>,
 }
 
 impl TileRenderer {
@@ -128,13 +128,14 @@ impl TileRenderer {
         }
     }
 
-    /// Records reading how full the lists were in the frame that was recorded last.
-    pub fn record_usage(&self, batch: &mut Batch<'_>) -> Result<PendingUsage> {
-        Ok(PendingUsage {
-            entries: self.lists.needed().record_read(batch, ..)?,
-            capacity: self.lists.capacity(),
-            most_needed: self.most_needed.clone(),
-        })
+    /// Records reading how full the lists were in the frame that was recorded last. Once you have
+    /// the answer, so has the renderer, whose next frame makes room.
+    pub fn record_usage(&self, batch: &mut Batch<'_>) -> Result<Readback<TileUsage>> {
+        let (capacity, most_needed) = (self.lists.capacity(), self.most_needed.clone());
+        Ok(self.lists.needed().record_read(batch, ..)?.map(move |needed| {
+            most_needed.fetch_max(needed[0], Ordering::Relaxed);
+            TileUsage { entries: needed[0], capacity }
+        }))
     }
 
     /// The sorter, which has the visible count. Its indices run through the objects in turn.

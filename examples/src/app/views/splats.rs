@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use glam::Vec3;
-use gpu_core::{Batch, Gpu, PendingTimings, Readback, RenderTarget, Split, Timings, wgpu};
+use gpu_core::{Batch, Gpu, Readback, RenderTarget, Split, Timings, wgpu};
 use splats::{Axes, Camera, Scene, SortBits};
 
 use super::{Frame, Tab, View};
@@ -22,8 +22,8 @@ pub(crate) struct SplatsView {
     settling: Option<(Camera, u32)>,
     visible: Option<u32>,
     timings: Timings,
-    /// The readings of an earlier frame, on their way back. No frame waits for them.
-    pending: Option<(Readback<u32>, Option<PendingTimings>)>,
+    /// The visible count and timings of an earlier frame, on their way back. No frame waits for them.
+    pending: Option<(Readback<u32>, Option<Readback<Timings>>)>,
 }
 
 impl SplatsView {
@@ -51,11 +51,10 @@ impl SplatsView {
 
     fn collect_readings(&mut self) {
         let Some((visible, timings)) = &self.pending else { return };
-        let timings =
-            timings.as_ref().map_or(Ok(Some(Timings::default())), PendingTimings::try_get);
+        let timings = timings.as_ref().map_or(Ok(Some(Timings::default())), Readback::try_get);
         match (visible.try_get(), timings) {
             (Ok(Some(visible)), Ok(Some(timings))) => {
-                (self.visible, self.timings) = (Some(visible[0]), timings)
+                (self.visible, self.timings) = (Some(visible), timings)
             }
             (Ok(_), Ok(_)) => return,
             // eframe dropped that frame. The next one asks again.
@@ -133,8 +132,8 @@ impl View for SplatsView {
         } else {
             record(batch).map(|()| None)?
         };
-        self.pending =
-            Some((self.scene.painter.sorter().count().record_read(batch, ..1)?, timings));
+        let visible = self.scene.painter.sorter().count().record_read(batch, ..1)?;
+        self.pending = Some((visible.map(|count| count[0]), timings));
         Ok(())
     }
 

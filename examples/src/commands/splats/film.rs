@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use gpu_core::wgpu::TextureView;
 use gpu_core::{Batch, Gpu, Readback};
-use splats::{Camera, PendingUsage};
+use splats::{Camera, TileUsage};
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 
@@ -118,17 +118,17 @@ fn in_flight(shots: &[Shot]) -> usize {
 fn read<T: bytemuck::Pod>(
     batch: &mut Batch<'_>,
     view: &TextureView,
-) -> gpu_core::Result<Readback<T>> {
+) -> gpu_core::Result<Readback<Vec<T>>> {
     batch.read_texture(view.texture().as_image_copy(), view.texture().size())
 }
 
 /// A picture on its way from the GPU.
 struct Exposure {
     shot: Shot,
-    usage: Option<PendingUsage>,
-    color: (Readback<u32>, PathBuf),
+    usage: Option<Readback<TileUsage>>,
+    color: (Readback<Vec<u32>>, PathBuf),
     transparent: bool,
-    depth: Option<(Readback<f32>, PathBuf)>,
+    depth: Option<(Readback<Vec<f32>>, PathBuf)>,
     depth_scale: f32,
 }
 
