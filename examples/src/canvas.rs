@@ -44,7 +44,10 @@ pub(crate) async fn save<T>(
     let pixels = gpu.submit(|batch| {
         let prepared = prepare(batch)?;
         batch.render_pass(&pass, |pass| draw(&prepared, pass));
-        batch.read_texture::<u8>(resolved.texture().as_image_copy(), resolved.texture().size())
+        batch.record_read_texture::<u8>(
+            resolved.texture().as_image_copy(),
+            resolved.texture().size(),
+        )
     })?;
     output::write_png(path, SIZE, image::ExtendedColorType::Rgba8, &pixels.wait().await?)
 }

@@ -142,7 +142,7 @@ fn render(
                 quads.draw(pass);
             });
         }
-        batch.read_texture(color.texture().as_image_copy(), color.texture().size())
+        batch.record_read_texture(color.texture().as_image_copy(), color.texture().size())
     })?;
     block_on(pixels.wait())
 }

@@ -93,9 +93,7 @@ impl Case {
 
     pub(crate) fn read_rgb(gpu: &Gpu, view: &TextureView) -> Result<Vec<u8>> {
         let texture = view.texture();
-        let pending =
-            gpu.submit(|batch| batch.read_texture::<u8>(texture.as_image_copy(), texture.size()))?;
-        let mut rgba = block_on(pending.wait())?;
+        let mut rgba = block_on(gpu.read_texture::<u8>(texture))?;
         if texture.format() == TextureFormat::Rgba16Float {
             let value = |bytes: &[u8]| half::f16::from_le_bytes([bytes[0], bytes[1]]).to_f32();
             let byte = |value: f32| Vec3::splat(value * 255.0 + 0.5).as_u8vec3().x;

@@ -67,7 +67,7 @@ async fn main() -> splats::Result<()> {
                 &[("rest", rest.arrays()), ("time", &time)],
             )?;
             renderer.render(batch, &camera, &[Object::new(&moved)], &TileTarget::new(&view))?;
-            batch.read_texture::<[u8; 4]>(texture.as_image_copy(), texture.size())
+            batch.record_read_texture::<[u8; 4]>(texture.as_image_copy(), texture.size())
         })?;
         let pixels = pending.wait().await?;
         let covered = pixels.iter().filter(|pixel| pixel[3] > 127).count();

@@ -38,9 +38,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         .render_complete(&camera, &objects, &TileTarget::new(&view).background(Vec4::W))
         .await?;
 
-    let pending =
-        gpu.submit(|batch| batch.read_texture(texture.as_image_copy(), texture.size()))?;
-    let pixels: Vec<[u8; 4]> = pending.wait().await?;
+    let pixels: Vec<[u8; 4]> = gpu.read_texture(&texture).await?;
     let lit = pixels.iter().filter(|pixel| pixel[..3] != [0; 3]).count();
     println!("{} visible splats light {lit} pixels", renderer.sorter().read_count().await?);
     assert!(lit > 0);

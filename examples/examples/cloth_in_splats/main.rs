@@ -38,7 +38,8 @@ async fn main() -> Result<()> {
         texture(&gpu, TARGET.color, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
     let depth = texture(&gpu, TextureFormat::Depth32Float, TextureUsages::RENDER_ATTACHMENT);
     let read = |batch: &mut Batch<'_>| {
-        batch.read_texture::<[u8; 4]>(color.texture().as_image_copy(), color.texture().size())
+        batch
+            .record_read_texture::<[u8; 4]>(color.texture().as_image_copy(), color.texture().size())
     };
     let pipeline = banner_pipeline(&gpu)?;
     let cloth_alone = gpu.submit(|batch| {

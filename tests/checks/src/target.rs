@@ -50,7 +50,5 @@ pub(crate) fn pass(
 
 /// The middle pixel of a texture with four bytes a pixel.
 pub(crate) async fn middle(gpu: &Gpu, view: &TextureView) -> Result<[u8; 4]> {
-    let texture = view.texture();
-    let read = gpu.submit(|batch| batch.read_texture(texture.as_image_copy(), texture.size()))?;
-    Ok(read.wait().await?[(SIDE * SIDE / 2) as usize])
+    Ok(gpu.read_texture(view.texture()).await?[(SIDE * SIDE / 2) as usize])
 }

@@ -125,7 +125,7 @@ impl ChannelTexture {
         range: Range<u32>,
     ) -> Result<Readback<Vec<T>>> {
         let rects = self.layout.rects(self.texels(&range));
-        let parts = rects.map(|rect| batch.read_texture(self.at(rect), rect.extent()));
+        let parts = rects.map(|rect| batch.record_read_texture(self.at(rect), rect.extent()));
         let skip = self.bytes_in(range.start % self.channel.packing().elements());
         let len = self.bytes_in(range.end - range.start) / size_of::<T>();
         // The parts are whole texels, so the first and the last can hold more than was asked for.

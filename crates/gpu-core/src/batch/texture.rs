@@ -5,7 +5,16 @@ use wgpu::{Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo, TextureUsages};
 
 use super::Batch;
 use crate::readback::Rows;
-use crate::{Error, Readback, Result, check_limit, check_range};
+use crate::{Error, Gpu, Readback, Result, check_limit, check_range};
+
+impl Gpu {
+    /// Reads the first mip level of `texture` as it is after everything submitted so far, row by
+    /// row with no padding. **Submits** the copy; [`Batch::record_read_texture`] only records it.
+    pub async fn read_texture<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>> {
+        let (from, size) = (texture.as_image_copy(), texture.size());
+        self.submit(|batch| batch.record_read_texture(from, size))?.wait().await
+    }
+}
 
 impl Batch<'_> {
     /// Records writing a box of `size` texels. `data` holds them row by row, with no padding.
@@ -43,7 +52,7 @@ impl Batch<'_> {
     }
 
     /// Records reading a box of `size` texels. They arrive row by row, with no padding.
-    pub fn read_texture<T: Pod>(
+    pub fn record_read_texture<T: Pod>(
         &mut self,
         from: TexelCopyTextureInfo<'_>,
         size: Extent3d,

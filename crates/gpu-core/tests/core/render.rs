@@ -57,9 +57,11 @@ fn a_bound_pipeline_keeps_its_parameters_until_it_is_drawn() {
             bound.set(pass);
             pass.draw(0..3, 0..1);
         });
-        batch.read_texture::<u32>(view.texture().as_image_copy(), SIZE)
+        batch.record_read_texture::<u32>(view.texture().as_image_copy(), SIZE)
     });
     assert_eq!(read.unwrap().wait().block_on().unwrap(), [117, 127, 137, 117, 127, 137]);
+    let rows = gpu.read_texture::<[u32; 3]>(view.texture()).block_on();
+    assert_eq!(rows, Ok(vec![[117, 127, 137]; 2]));
 
     let float_target = RenderState::new(RenderTarget::new(TextureFormat::Rgba8Unorm));
     assert_error(RenderPipeline::new(&gpu, &shader, &float_target), &["`columns`", "refused"]);
@@ -95,7 +97,7 @@ fn kernels_sample_and_store_textures() {
                 size,
                 &[("input", &input), ("nearest", &nearest), ("output", output)],
             )?;
-            batch.read_texture::<u32>(output.texture().as_image_copy(), SIZE)
+            batch.record_read_texture::<u32>(output.texture().as_image_copy(), SIZE)
         })
     };
     assert_eq!(

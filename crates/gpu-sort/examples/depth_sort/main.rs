@@ -96,8 +96,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     drop(pass);
     queue.submit([encoder.finish()]);
 
-    let picture = gpu.submit(|batch| batch.read_texture::<u32>(screen.as_image_copy(), SIZE))?;
-    let pixels = picture.wait().await?;
+    let pixels = gpu.read_texture::<u32>(&screen).await?;
     let pixel = |x: usize, y: usize| pixels[y * 64 + x].to_le_bytes();
     assert_eq!(pixel(32, 32), [255, 0, 0, 255], "the nearest particle is on top");
     assert!(pixel(20, 32)[2] > 200, "the cloud is beside it");

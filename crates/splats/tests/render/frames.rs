@@ -71,9 +71,7 @@ pub(crate) fn texture_with(
 }
 
 pub(crate) fn read<T: bytemuck::Pod>(gpu: &Gpu, view: &TextureView) -> Vec<T> {
-    let texture = view.texture();
-    let pending = gpu.submit(|batch| batch.read_texture(texture.as_image_copy(), texture.size()));
-    block_on(pending.unwrap().wait()).unwrap()
+    block_on(gpu.read_texture(view.texture())).unwrap()
 }
 
 pub(crate) fn read_color(gpu: &Gpu, view: &TextureView) -> Vec<Vec4> {

@@ -119,7 +119,7 @@ fn read<T: bytemuck::Pod>(
     batch: &mut Batch<'_>,
     view: &TextureView,
 ) -> gpu_core::Result<Readback<Vec<T>>> {
-    batch.read_texture(view.texture().as_image_copy(), view.texture().size())
+    batch.record_read_texture(view.texture().as_image_copy(), view.texture().size())
 }
 
 /// A picture on its way from the GPU.
