@@ -192,12 +192,12 @@ impl<K: Kind> Arrays<K> {
         range: WriteRange,
         args: &[Arg<'_>],
     ) -> Result<()> {
-        self.write_batch(batch, &[Write::new(writer, range, args)])
+        self.write_many(batch, &[Write::new(writer, range, args)])
     }
 
     /// Records several [`write`](Self::write)s in order, by writers of either kind. All their
     /// ranges and outputs are checked before any is recorded.
-    pub fn write_batch(&mut self, batch: &mut Batch<'_>, writes: &[Write<'_, K>]) -> Result<()> {
+    pub fn write_many(&mut self, batch: &mut Batch<'_>, writes: &[Write<'_, K>]) -> Result<()> {
         writer::record_all(&mut self.table, batch, writes)
     }
 

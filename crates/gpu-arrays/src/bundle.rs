@@ -10,6 +10,7 @@ use crate::Format;
 
 /// How many elements share a texel. Packing lets narrow elements move in wide loads and stores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Packing {
     /// Unpacked: each element has a texel to itself.
     #[default]

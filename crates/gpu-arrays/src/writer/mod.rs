@@ -69,6 +69,8 @@ mod sealed {
 /// must `count`, unless the range reaches the count of the arrays: then the spare elements of its
 /// last texel become zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
 pub struct WriteRange {
     /// The first element written.
     pub at: u32,
@@ -82,6 +84,11 @@ impl WriteRange {
     /// `count` elements from `at` on, where the function sees each element's own index.
     pub const fn new(at: u32, count: u32) -> Self {
         Self { at, count, first: at }
+    }
+
+    /// Has the function see `first` at the first element, and count up from there.
+    pub const fn first(self, first: u32) -> Self {
+        Self { first, ..self }
     }
 
     /// Checks the range against `table`, as if its count were `count`, and returns its end.
@@ -104,7 +111,7 @@ impl WriteRange {
     }
 }
 
-/// One entry of [`Arrays::write_batch`](crate::Arrays::write_batch).
+/// One entry of [`Arrays::write_many`](crate::Arrays::write_many).
 #[derive(Clone, Copy)]
 pub struct Write<'a, K: Kind> {
     writer: &'a dyn Writer<K>,

@@ -98,11 +98,11 @@ fn write_ranges() {
             (WriteRange::new(4, u32::MAX), ["4..4294967299", "holds 10"]),
             (WriteRange::new(2, 4), ["2..6", "starts off a packing boundary"]),
             (WriteRange::new(4, 3), ["4..7", "ends off a packing boundary"]),
-            (WriteRange { at: 0, count: 4, first: u32::MAX - 2 }, ["4294967296", "32-bit"]),
+            (WriteRange::new(0, 4).first(u32::MAX - 2), ["4294967296", "32-bit"]),
         ] {
             let writes =
                 [WriteRange::new(0, 4), range].map(|range| Write::new(&*writer, range, &[]));
-            assert_error(attempt(|batch| arrays.write_batch(batch, &writes)), &words);
+            assert_error(attempt(|batch| arrays.write_many(batch, &writes)), &words);
         }
     }
     assert_eq!(values(&arrays), [9; 10]);

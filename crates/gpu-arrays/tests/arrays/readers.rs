@@ -143,7 +143,7 @@ fn a_reader_fits_part_of_a_bundle_of_another_name_and_sees_the_count_of_its_mome
     gpu.submit(|batch| {
         output.write(batch, &copy, WriteRange::new(0, 2), &[("input", &input.source("wider"))])?;
         input.set_count(1)?;
-        let range = WriteRange { at: 2, count: 2, first: 0 };
+        let range = WriteRange::new(2, 2).first(0);
         output.write(batch, &copy, range, &[("input", &input.source("wider"))])
     })
     .unwrap();

@@ -39,7 +39,7 @@ fn check_writers(bundle: &Bundle, writers: &[&dyn Writer<Storage>]) {
         let mut results = Vec::new();
         for &writer in writers {
             let mut arrays = from_bytes(&gpu, bundle, &before, Storage);
-            let range = WriteRange { at, count: end - at, first };
+            let range = WriteRange::new(at, end - at).first(first);
             gpu.submit(|batch| arrays.write(batch, writer, range, &[]))?;
             results.push(all_bytes(&arrays));
         }
@@ -119,13 +119,13 @@ fn a_batch_mixes_both_kinds_in_order_and_raises_the_count() {
         let mut arrays = Arrays::new(&gpu, "mixed", &[words()], 20, Storage).unwrap();
         let writes = [
             Write::new(&compute, WriteRange::new(0, 4), &[("base", &100_u32)]),
-            Write::new(&fragment, WriteRange { at: 3, count: 2, first: 0 }, &[("base", &200_u32)]),
+            Write::new(&fragment, WriteRange::new(3, 2).first(0), &[("base", &200_u32)]),
             Write::new(&fragment, WriteRange::new(7, 1), &[("base", &300_u32)]),
-            Write::new(&compute, WriteRange { at: 4, count: 1, first: 9 }, &[("base", &400_u32)]),
+            Write::new(&compute, WriteRange::new(4, 1).first(9), &[("base", &400_u32)]),
             Write::new(&compute, WriteRange::new(15, 0), &[("base", &500_u32)]),
             Write::new(&fragment, WriteRange::new(20, 0), &[("base", &600_u32)]),
         ];
-        gpu.submit(|batch| arrays.write_batch(batch, &writes)).unwrap();
+        gpu.submit(|batch| arrays.write_many(batch, &writes)).unwrap();
         assert_eq!(values(&arrays), [100, 101, 102, 200, 409, 0, 0, 307]);
     }
 }
@@ -141,7 +141,7 @@ fn a_packed_range_that_reaches_the_count_zeroes_the_rest_of_its_texel() {
         let column = Column::new("words.value", &[9_u32; 10]);
         let mut arrays = Arrays::from_columns(&gpu, "keys", &outputs, &[column], Storage).unwrap();
         arrays.set_count(6).unwrap();
-        let range = WriteRange { at: 0, count: 6, first: 1 };
+        let range = WriteRange::new(0, 6).first(1);
         gpu.submit(|batch| arrays.write(batch, writer, range, &[])).unwrap();
         let all = arrays.read::<u32>("words.value", ..10).block_on().unwrap();
         assert_eq!((arrays.count(), all), (6, vec![1, 2, 3, 4, 5, 6, 0, 0, 9, 9]));

@@ -84,7 +84,7 @@ impl Projection {
             ("view", &view),
         ];
         args.extend(Band::up_to(degree).map(|band| (band.name(), scene as _)));
-        let range = WriteRange { at: view.first, count: scene.count(), first: 0 };
+        let range = WriteRange::new(view.first, scene.count()).first(0);
         self.keys.write(batch, writer, range, &args)
     }
 
