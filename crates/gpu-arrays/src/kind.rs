@@ -81,3 +81,14 @@ mod sealed {
         }
     }
 }
+
+/// Other crates cannot relabel arrays by unwrapping them:
+///
+/// ```compile_fail
+/// use gpu_arrays::{Arrays, Plain, Storage, gpu_core::bytemuck::TransparentWrapper};
+/// fn relabel(arrays: Arrays<Plain>) -> Arrays<Storage> {
+///     Arrays::wrap(Arrays::peel(arrays))
+/// }
+/// ```
+#[cfg(doctest)]
+struct KindsHold;

@@ -15,8 +15,9 @@ use crate::layout::{Layout, STRIPS, WIDTH};
 use splice::Splicer;
 pub(crate) use texture::ChannelTexture;
 
-/// Public only so that the sealed `Writer` trait can name it.
-pub struct Table {
+/// Must stay private, or [`TransparentWrapper`](bytemuck::TransparentWrapper) would let any crate
+/// change the kind of some arrays.
+pub(crate) struct Table {
     pub(crate) gpu: Gpu,
     pub(crate) label: String,
     pub(crate) bundles: Vec<Bundle>,

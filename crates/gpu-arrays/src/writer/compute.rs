@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use gpu_core::{Arg, Batch, Gpu, Kernel, Result, Shader};
 
-use super::{Outputs, WriteRange, sealed};
+use super::{Outputs, Record, WriteRange};
 use crate::table::Table;
 use crate::{Bundle, Store, Target};
 
@@ -90,7 +90,7 @@ impl ComputeWriter {
     }
 }
 
-impl sealed::Record for ComputeWriter {
+impl Record for ComputeWriter {
     fn outputs(&self) -> &Outputs {
         &self.outputs
     }

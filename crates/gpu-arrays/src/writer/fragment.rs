@@ -3,7 +3,7 @@
 use gpu_core::{Arg, Batch, Error, Gpu, Result, Shader, check_limit, wgpu};
 use gpu_core::{RenderPipeline, RenderState, RenderTarget};
 
-use super::{Outputs, WriteRange, sealed};
+use super::{Outputs, Record, WriteRange};
 use crate::Bundle;
 use crate::layout::{STRIPS, WIDTH};
 use crate::table::Table;
@@ -67,7 +67,7 @@ fn attachment_formats(gpu: &Gpu, outputs: &Outputs) -> Result<Vec<wgpu::TextureF
     Ok(formats)
 }
 
-impl sealed::Record for FragmentWriter {
+impl Record for FragmentWriter {
     fn outputs(&self) -> &Outputs {
         &self.outputs
     }

@@ -41,26 +41,24 @@ pub const MAX_OUTPUT_CHANNELS: u32 = 4;
     message = "`{Self}` cannot write `Arrays<{K}>`",
     note = "a `ComputeWriter` needs `Arrays<Storage>`; a `FragmentWriter` takes any arrays"
 )]
-pub trait Writer<K: Kind>: sealed::Record + fmt::Debug {}
+#[expect(private_bounds, reason = "only this crate has writers")]
+pub trait Writer<K: Kind>: Record + fmt::Debug {}
 
 impl Writer<Storage> for ComputeWriter {}
 impl<K: Kind> Writer<K> for FragmentWriter {}
 
-mod sealed {
-    use super::{Arg, Batch, Outputs, Result, Table, WriteRange};
+/// Seals [`Writer`].
+trait Record {
+    fn outputs(&self) -> &Outputs;
 
-    pub trait Record {
-        fn outputs(&self) -> &Outputs;
-
-        /// Records a write whose range and outputs have been checked against `table`.
-        fn record(
-            &self,
-            batch: &mut Batch<'_>,
-            table: &Table,
-            range: WriteRange,
-            args: &[Arg<'_>],
-        ) -> Result<()>;
-    }
+    /// Records a write whose range and outputs have been checked against `table`.
+    fn record(
+        &self,
+        batch: &mut Batch<'_>,
+        table: &Table,
+        range: WriteRange,
+        args: &[Arg<'_>],
+    ) -> Result<()>;
 }
 
 /// The elements that a writer writes, and the indices that its function sees.

@@ -8,9 +8,9 @@ use super::MAX_OUTPUT_CHANNELS;
 use crate::table::{ChannelTexture, Table};
 use crate::{Bundle, Channel, Packing, wgsl};
 
-/// Checked output bundles. Public only so that the sealed `Writer` trait can name it.
+/// Checked output bundles.
 #[derive(Clone, Debug)]
-pub struct Outputs {
+pub(super) struct Outputs {
     pub(super) label: String,
     pub(super) bundles: Vec<Bundle>,
 }
