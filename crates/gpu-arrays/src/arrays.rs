@@ -9,7 +9,7 @@ use gpu_core::slot::Binder;
 use gpu_core::{Arg, Batch, Contents, Gpu, Readback, Resource, Result, check_limit, wgpu};
 
 use crate::table::Table;
-use crate::{Bundle, Kind, Plain, Source, Storage, Target};
+use crate::{Bundle, Column, Kind, Plain, Source, Storage, Target};
 use crate::{Write, WriteRange, Writer, writer};
 
 /// A table on the GPU: several [`Bundle`]s with one count and one capacity, zero when new.
@@ -26,26 +26,6 @@ use crate::{Write, WriteRange, Writer, writer};
 pub struct Arrays<K: Kind = Plain> {
     table: Table,
     kind: PhantomData<K>,
-}
-
-/// The CPU data of one column, for [`Arrays::from_columns`].
-#[derive(Clone, Copy)]
-pub struct Column<'a> {
-    pub(crate) path: &'a str,
-    pub(crate) bytes: &'a [u8],
-}
-
-impl<'a> Column<'a> {
-    /// The elements of the column `"bundle.channel"`, laid out as for [`Arrays::upload`].
-    pub fn new<T: Pod>(column: &'a str, data: &'a [T]) -> Self {
-        Self { path: column, bytes: bytemuck::cast_slice(data) }
-    }
-}
-
-impl fmt::Debug for Column<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Column({:?}, {} bytes)", self.path, self.bytes.len())
-    }
 }
 
 impl<K: Kind> Arrays<K> {
@@ -129,8 +109,9 @@ impl<K: Kind> Arrays<K> {
 
     /// Records writing `data` to a column from element `at` on, and raises the count to its end.
     ///
-    /// Only the bytes of `data` matter: `[f32; 4]`s and four times as many `f32`s both fill a
-    /// `Float32x4` channel. The range can start and end anywhere, even inside a packed texel.
+    /// `T` is an element or an equal part of one: `[f32; 4]`s and four times as many `f32`s both
+    /// fill a `Float32x4` channel. Bytes are copied, never converted, so `f64`s are refused for a
+    /// channel of floats. The range can start and end anywhere, even inside a packed texel.
     pub fn upload<T: Pod>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -138,7 +119,7 @@ impl<K: Kind> Arrays<K> {
         at: u32,
         data: &[T],
     ) -> Result<()> {
-        self.table.upload(batch, column, at, bytemuck::cast_slice(data))
+        self.table.upload(batch, Column::new(column, data), at)
     }
 
     /// Reads `range` of a column as it is after everything submitted so far. **Submits** the copy.

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod bundle;
+mod column;
 mod format;
 mod kind;
 mod layout;
@@ -13,8 +14,9 @@ mod writer;
 
 pub use gpu_core::{self, Contents, Error, Result};
 
-pub use arrays::{Arrays, Column};
+pub use arrays::Arrays;
 pub use bundle::{Bundle, Channel, Packing};
+pub use column::Column;
 pub use format::Format;
 pub use kind::{Kind, Plain, Storage};
 pub use reader::{Reader, Source};

@@ -3,10 +3,11 @@
 use std::ops::{Range, RangeBounds};
 
 use bytemuck::Pod;
-use gpu_core::{Batch, Error, Gpu, Readback, Result, check_limit, check_range, checked_count};
+use gpu_core::{Batch, Error, Gpu, Readback, Result, check_limit, check_range};
 
 use super::Table;
-use crate::{Bundle, Channel, Column};
+use crate::column::ValueType;
+use crate::{Bundle, Column};
 
 impl Table {
     pub(crate) fn from_columns(
@@ -19,8 +20,8 @@ impl Table {
         // Empty arrays know the formats, and so how long the data is.
         let empty = Self::new(gpu, label, bundles, 0, storage)?;
         let mut count = None;
-        for (index, &Column { path, bytes }) in columns.iter().enumerate() {
-            let len = empty.elements_in(path, &empty.column(path)?.channel, bytes)?;
+        for (index, column @ &Column { path, .. }) in columns.iter().enumerate() {
+            let len = column.count(&empty, empty.column(path)?.channel.format())?;
             let (first, expected) = (columns[0].path, *count.get_or_insert(len));
             if len != expected {
                 let problem = format_args!("`{path}` has {len} elements but `{first}` {expected}");
@@ -41,14 +42,13 @@ impl Table {
     pub(crate) fn upload(
         &mut self,
         batch: &mut Batch<'_>,
-        path: &str,
+        column: Column<'_>,
         at: u32,
-        bytes: &[u8],
     ) -> Result<()> {
         self.check_use(batch.gpu())?;
-        let texture = self.column(path)?;
-        let range = self.span(at, self.elements_in(path, &texture.channel, bytes)?)?;
-        texture.upload(batch, &self.splicer, range.clone(), bytes)?;
+        let texture = self.column(column.path)?;
+        let range = self.span(at, column.count(&*self, texture.channel.format())?)?;
+        texture.upload(batch, &self.splicer, range.clone(), column.bytes)?;
         self.cover(range);
         Ok(())
     }
@@ -62,14 +62,7 @@ impl Table {
         self.check_use(batch.gpu())?;
         let (texture, range) = (self.column(path)?, self.resolve(range)?);
         let format = texture.channel.format();
-        if (format.size() as usize).checked_rem(size_of::<T>()) != Some(0) {
-            let (element, value) = (format.size(), size_of::<T>());
-            let problem = format_args!(
-                "the {element}-byte {format:?} elements of `{path}` cannot be read as \
-                 {value}-byte values"
-            );
-            return Err(Error::invalid(self, problem));
-        }
+        ValueType::of::<T>().check(self, path, format)?;
         let bytes = u64::from(range.end - range.start) * u64::from(format.size());
         let what = format_args!("the size in bytes of a read of {self}");
         check_limit(what, bytes, "addressable memory", isize::MAX as u64)?;
@@ -126,17 +119,5 @@ impl Table {
             return check_range(format_args!("the count of {self}"), range, self.count);
         }
         check_range(format_args!("the capacity of {self}"), range, self.capacity)
-    }
-
-    fn elements_in(&self, path: &str, channel: &Channel, bytes: &[u8]) -> Result<u32> {
-        let (format, size) = (channel.format(), channel.format().size() as usize);
-        if !bytes.len().is_multiple_of(size) {
-            let problem = format_args!(
-                "{} bytes are no whole number of the {size}-byte {format:?} elements of `{path}`",
-                bytes.len()
-            );
-            return Err(Error::invalid(self, problem));
-        }
-        checked_count(format_args!("the length of `{path}`"), bytes.len() / size)
     }
 }

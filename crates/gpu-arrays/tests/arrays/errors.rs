@@ -201,3 +201,17 @@ fn columns_of_cpu_data() {
     assert_eq!(build(&[value]).unwrap().read::<u8>("words.flag", ..).block_on().unwrap(), [0, 0]);
     assert_eq!(values(&build(&[]).unwrap()), []);
 }
+
+#[test]
+fn literals_of_the_wrong_type_do_not_pass_for_more_elements() {
+    let gpu = baseline_gpu();
+    let bundles = [bundle_of(Packing::One, &[Format::Uint8, Format::Float32, Format::Float32x4])];
+    let build = |column| Arrays::from_columns(&gpu, "data", &bundles, &[column], Plain);
+    assert_error(build(Column::new("all.Uint8", &[3, 200])), &["1-byte Uint8", "`i32`"]);
+    assert_error(build(Column::new("all.Float32", &[1.0, 2.0])), &["4-byte Float32", "`f64`"]);
+
+    let mut arrays = build(Column::new("all.Float32x4", &[1.0_f32; 8])).unwrap();
+    assert_error(attempt(|batch| arrays.upload(batch, "all.Float32x4", 0, &[2.0; 4])), &["`f64`"]);
+    assert_error(arrays.read::<f64>("all.Float32x4", ..).block_on(), &["`f64`"]);
+    assert_eq!(arrays.read("all.Float32x4", ..).block_on(), Ok(vec![[1.0_f32; 4]; 2]));
+}
