@@ -1,5 +1,7 @@
 //! The pinhole camera that splats are projected with.
 
+use std::f32::consts::PI;
+
 use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec4};
 use gpu_core::{Error, Result};
 
@@ -22,6 +24,8 @@ pub struct Camera {
     near: f32,
     far: f32,
     reverse_z: bool,
+    /// A field of view that no focal length stands for, kept for the error.
+    bad_fov: Option<f32>,
 }
 
 impl Camera {
@@ -39,16 +43,20 @@ impl Camera {
             near: 0.01,
             far: f32::INFINITY,
             reverse_z: false,
+            bad_fov: None,
         }
     }
 
     /// A camera at `eye` in a right-handed world, with a vertical field of view in radians.
+    /// Renderers refuse one that is not between 0 and π.
     pub fn look_at(size: [u32; 2], fov_y: f32, eye: Vec3, target: Vec3, up: Vec3) -> Self {
         let forward = (target - eye).normalize();
         let right = forward.cross(up).try_normalize();
         let right = right.unwrap_or_else(|| forward.any_orthonormal_vector());
         let focal = Vec2::splat(pixels(size).y / 2.0 / (fov_y / 2.0).tan());
-        Self::new(size, focal, eye, Mat3::from_cols(right, forward.cross(right), forward))
+        let rotation = Mat3::from_cols(right, forward.cross(right), forward);
+        let bad_fov = (!(0.0 < fov_y && fov_y < PI)).then_some(fov_y);
+        Self { bad_fov, ..Self::new(size, focal, eye, rotation) }
     }
 
     /// The camera that agrees, in pixels and in depth, with an engine's matrices for wgpu's clip
@@ -76,6 +84,7 @@ impl Camera {
             near: zero.min(one),
             far: zero.max(one),
             reverse_z: w.z > 0.0,
+            bad_fov: None,
         };
         camera.check()?;
         Ok(camera)
@@ -183,6 +192,8 @@ impl Camera {
         let Self { size: [width, height], focal, near, far, .. } = *self;
         let problem = if width == 0 || height == 0 {
             format!("its picture of {width}×{height} pixels is empty")
+        } else if let Some(fov) = self.bad_fov {
+            format!("its field of view {fov} must lie between 0 and π radians")
         } else if !(focal.is_finite() && focal.min_element() > 0.0) {
             format!("its focal lengths {focal} must be positive")
         } else if !(self.view().is_finite() && self.principal_point.is_finite()) {

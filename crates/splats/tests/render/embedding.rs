@@ -209,6 +209,7 @@ fn bad_cameras_transforms_and_options_are_refused() {
         (good.with_clip(0.0, 1.0), object, "near plane"),
         (good.with_pose(Vec3::NAN, good.rotation()), object, "pose"),
         (Camera::new([8, 8], Vec2::NEG_ONE, Vec3::ZERO, good.rotation()), object, "focal"),
+        (Camera::look_at([8, 8], 45.0, Vec3::Z, Vec3::ZERO, Vec3::Y), object, "field of view 45"),
         (good, object.transform(Affine3A::NAN), "transform"),
         (good, Object::new(&foreign), "another `Gpu`"),
     ];
