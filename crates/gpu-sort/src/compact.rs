@@ -11,7 +11,7 @@ const ITEMS_PER_THREAD: u32 = 16;
 /// Calls the user's function from where no local name can hide it.
 const ADAPTER: &str = "
 fn key_(index: u32) -> u32 { return key(index); }
-fn amount_(index: u32) -> u32 { return u32(key(index) != params.invalid_); }";
+fn amount_(index: u32) -> u32 { return u32(key(index) != params.invalid_key); }";
 
 /// How a [`Compact`] is built.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,11 +46,12 @@ impl Compact {
     /// fn key(index: u32) -> u32
     /// ```
     ///
-    /// It can call the [`key_functions`], and `params.invalid_` is the key that drops an item. It is
+    /// It can call the [`key_functions`], and `params.invalid_key` is the key that drops an item. It is
     /// called more than once for an index and must give the same key each time. The compaction
     /// itself binds four storage buffers, of the eight that default limits allow.
     pub fn new(gpu: &Gpu, key: &Shader, options: &CompactOptions) -> Result<Self> {
-        let key = key_functions().include(key).source("compact", ADAPTER).param::<u32>("invalid_");
+        let key =
+            key_functions().include(key).source("compact", ADAPTER).param::<u32>("invalid_key");
         let mark = match options.tier.resolve(gpu)? {
             Tier::Subgroup => ballot(gpu).source("mark", include_str!("mark_subgroup.wgsl")),
             _ => Shader::new("mark", include_str!("mark_portable.wgsl")),
@@ -96,7 +97,7 @@ impl Compact {
     ) -> Result<Count<'_>> {
         let count = fit(fit(count.into(), keys)?, indices)?;
         let size = self.spans.size(count)?;
-        let shared: &[Arg<'_>] = &[("sums_", &self.spans.sums), ("invalid_", &self.invalid_key)];
+        let shared: &[Arg<'_>] = &[("sums_", &self.spans.sums), ("invalid_key", &self.invalid_key)];
         let outputs: &[Arg<'_>] =
             &[("keys_", keys), ("indices_", indices), ("count_", self.count())];
         let all = [shared, args, outputs].concat();

@@ -15,10 +15,10 @@ fn main(thread: Thread, group: Workgroup) {
         var keys: array<u32, ITEMS_>;
         @unroll for (var row = 0u; row < ITEMS_; row++) {
             let index = start + row * 256u + rank;
-            keys[row] = select(params.invalid_, key_(min(index, span.end - 1u)), index < span.end);
+            keys[row] = select(params.invalid_key, key_(min(index, span.end - 1u)), index < span.end);
         }
         @unroll for (var row = 0u; row < ITEMS_; row++) {
-            mark_(row, rank, keys[row] != params.invalid_);
+            mark_(row, rank, keys[row] != params.invalid_key);
         }
         workgroupBarrier();
 
@@ -31,7 +31,7 @@ fn main(thread: Thread, group: Workgroup) {
         @unroll for (var row = 0u; row < ITEMS_; row++) {
             let word = words_[row][rank / 32u];
             let place = word.x + countOneBits(word.y & ((1u << (rank % 32u)) - 1u));
-            if keys[row] != params.invalid_ {
+            if keys[row] != params.invalid_key {
                 keys_[place] = keys[row];
                 indices_[place] = start + row * 256u + rank;
             }

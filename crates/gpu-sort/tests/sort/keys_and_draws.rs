@@ -1,5 +1,5 @@
 use gpu_sort::gpu_core::{Buffer, Kernel, Shader};
-use gpu_sort::{Count, Draw, DrawArguments, key_functions, sort_slice};
+use gpu_sort::{Compact, Count, Draw, DrawArguments, key_functions, sort_slice};
 use test_support::{FutureExt, baseline_gpu};
 
 use crate::{read, words};
@@ -38,6 +38,17 @@ fn a_range_is_cut_into_even_steps_in_either_direction() {
     assert_eq!(evaluate("key_from_range(value, 6.0, 2.0, 2u)", &values), [3, 3, 3, 2, 0, 0, 0]);
     let widest = evaluate("key_from_range(value, 0.0, 1.0, 24u)", &[0.0, 0.5, 1.0]);
     assert_eq!(widest, [0, 1 << 23, (1 << 24) - 1]);
+}
+
+#[test]
+fn a_key_function_sees_the_invalid_key() {
+    let gpu = baseline_gpu();
+    let wgsl = "fn key(index: u32) -> u32 { return select(10u, params.invalid_key, index == 1u); }";
+    let mut compact = Compact::new(&gpu, &Shader::new("key", wgsl), &Default::default()).unwrap();
+    compact.set_invalid_key(7);
+    let [keys, indices] = ["keys", "indices"].map(|label| words(&gpu, label, &[9; 3]));
+    gpu.submit(|batch| compact.compact(batch, &keys, &indices, 3, &[])).unwrap();
+    assert_eq!(read(&indices), [0, 2, 9]);
 }
 
 #[test]
