@@ -125,7 +125,8 @@ impl WgslType {
             format_args!("the layout of `{self}`"),
             format_args!(
                 "{what} is {rust} bytes in Rust but {wgsl} in WGSL, which aligns vec2 to 8 bytes \
-                 and vec3 and vec4 to 16; reorder the fields, add padding or use a vec4"
+                 and vec3 and vec4 to 16; reorder the fields, add padding, or use a vec4 or plain \
+                 scalars"
             ),
         )
     }

@@ -62,7 +62,7 @@ pub enum Error {
         problem: String,
     },
     /// WGSL does not compile.
-    #[error("{label}:{line}:{column}: {message}")]
+    #[error("{label}{}: {message}", place(*line, *column))]
     #[non_exhaustive]
     Wgsl {
         /// The label of the source text at fault.
@@ -93,6 +93,10 @@ pub enum Error {
         /// wgpu's message.
         message: String,
     },
+}
+
+fn place(line: usize, column: usize) -> String {
+    if line == 0 { String::new() } else { format!(":{line}:{column}") }
 }
 
 impl Error {

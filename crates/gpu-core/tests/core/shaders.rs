@@ -43,6 +43,11 @@ fn errors_carry_the_users_own_lines() {
 }
 
 #[test]
+fn a_fault_in_generated_text_names_no_line() {
+    assert_error(build(&Shader::new("mine", EMPTY).read::<u32>("target")), &["mine: ", "reserved"]);
+}
+
+#[test]
 fn unrolled_loops_run_as_written() {
     let wgsl = "diagnostic(off, derivative_uniformity);
     const HALF = (N + 2u) / 2u - 1u;
