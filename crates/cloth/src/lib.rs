@@ -10,7 +10,7 @@ mod solver;
 mod step;
 
 pub use gpu_core::{self, Error, Result, glam};
-pub use mesh_normals::{self, Attribute};
+pub use mesh_normals::{self, Attribute, Weld};
 
 pub use cloth::{Cloth, ClothOptions};
 pub use collider::Collider;

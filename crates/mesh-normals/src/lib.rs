@@ -11,7 +11,7 @@ mod tangents;
 mod topology;
 mod weld;
 
-pub use gpu_core::{self, Error, Result};
+pub use gpu_core::{self, Error, Result, glam};
 
 pub use attribute::Attribute;
 pub use cpu::vertex_normals;
