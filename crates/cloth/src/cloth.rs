@@ -69,9 +69,10 @@ impl Default for ClothOptions {
 
 /// Any number of [`Garment`]s, simulated in one set of dispatches and drawn from one set of buffers.
 ///
-/// The buffers are those of the last step. The step after an [`add`](Self::add) or a
-/// [`remove`](Self::remove) replaces them, and the first step to have a sheet, a mesh, bending or
-/// self-collision compiles a kernel for it. Any other step creates nothing.
+/// The buffers and the [`topology`](Self::topology) are those of the last step, and empty before
+/// the first. The step after an [`add`](Self::add) or a [`remove`](Self::remove) replaces them, so
+/// step before you draw, by zero seconds if the cloth is paused. The first step to have a sheet, a
+/// mesh, bending or self-collision compiles a kernel for it. Any other step creates nothing.
 pub struct Cloth {
     gpu: Gpu,
     options: ClothOptions,
