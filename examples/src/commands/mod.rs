@@ -3,6 +3,7 @@
 
 mod cloth;
 mod info;
+mod interrupt;
 mod normals;
 mod splats;
 
@@ -14,6 +15,7 @@ use clap::{Parser, Subcommand};
 use gpu_core::{Gpu, GpuOptions, RenderTarget, wgpu};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use self::interrupt::Interrupted;
 use crate::app::{self, views::View};
 
 /// Cloth, mesh normals and Gaussian splats that stay on the GPU from compute to draw.
@@ -107,7 +109,7 @@ pub(crate) async fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", format!("{error:#}").replace(['\n', '\r'], " "));
-            ExitCode::FAILURE
+            if error.is::<Interrupted>() { Interrupted::STATUS.into() } else { ExitCode::FAILURE }
         }
     }
 }

@@ -45,17 +45,19 @@ impl Scratch {
         assert_eq!(files(), before, "a failed run left a file behind");
     }
 
-    #[track_caller]
-    pub(crate) fn exits_with(&self, status: i32, args: &[&str]) -> Printed {
+    /// `resident`, ready to start.
+    pub(crate) fn command(&self, args: &[&str]) -> Command {
         // Set to run a test binary that was built on another machine.
         let program = std::env::var_os("RESIDENT_PROGRAM");
-        let output = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_resident").into()))
-            .args(args)
-            .current_dir(self.0.path())
-            .env_remove("DISPLAY")
-            .env_remove("WAYLAND_DISPLAY")
-            .output()
-            .unwrap();
+        let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_resident").into()));
+        command.args(args).current_dir(self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    #[track_caller]
+    pub(crate) fn exits_with(&self, status: i32, args: &[&str]) -> Printed {
+        let output = self.command(args).output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let printed = Printed { stdout: text(&output.stdout), stderr: text(&output.stderr) };
         assert_eq!(output.status.code(), Some(status), "resident {args:?}: {}", printed.stderr);

@@ -15,6 +15,7 @@ use splats::{Axes, Camera, Cameras, Scene, SceneReader};
 pub(super) use self::args::Args;
 use self::destination::Destination;
 use self::film::{Film, Shot};
+use super::interrupt::Interrupt;
 use super::{Device, progress_bar};
 use crate::app::views::SplatsView;
 use crate::orbit::Orbit;
@@ -56,6 +57,7 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let Some(out) = device.file_or_window(args.out.as_deref(), "splats.png", view)? else {
         return Ok(());
     };
+    let interrupt = Interrupt::catch()?;
     let destination = Destination::new(&out, args.depth.as_deref(), is_folder)?;
 
     let gpu = device.open().await?;
@@ -71,7 +73,8 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
 
     let start = Instant::now();
     let film = Film { gpu, world, painter, depth_scale };
-    let (splats, clipped) = (film.world.count(), film.shoot(&shots, &destination).await?);
+    let (splats, clipped) =
+        (film.world.count(), film.shoot(&shots, &destination, interrupt).await?);
     destination.commit()?;
     let (count, seconds) = (shots.len(), start.elapsed().as_secs_f64());
     match &shots[..] {
