@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What every script starts with. They all run on macOS's bash 3.2.
+# What every script starts with. They all keep to what macOS's bash 3.2 has.
 
 set -euo pipefail
 

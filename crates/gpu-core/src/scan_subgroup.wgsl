@@ -1,4 +1,7 @@
 // Each subgroup scans its own values, then adds up the totals of the subgroups before it.
+//
+// `subgroupAdd` could do the second step, but NVIDIA's driver 580 miscompiles it in a shader that
+// calls it several times, and returns all ones.
 
 // A subgroup has at least 4 lanes.
 var<workgroup> SLOT_totals: array<u32, 64>;
@@ -7,20 +10,25 @@ fn SLOT_rank(thread: Thread) -> u32 {
     return subgroup.index * subgroup.size + subgroup.lane;
 }
 
+fn SLOT_add_total(scan: Scan, other: u32) -> Scan {
+    let total = select(0u, SLOT_totals[other], other < subgroup.count);
+    return Scan(scan.prefix + select(0u, total, other < subgroup.index), scan.total + total);
+}
+
 fn SLOT_exclusive(thread: Thread, value: u32) -> Scan {
-    let exclusive = subgroupExclusiveAdd(value);
+    var scan = Scan(subgroupExclusiveAdd(value), 0u);
     if subgroup.lane == subgroup.size - 1u {
-        SLOT_totals[subgroup.index] = exclusive + value;
+        SLOT_totals[subgroup.index] = scan.prefix + value;
     }
     workgroupBarrier();
 
-    // One round covers every total from 16 lanes up; narrower subgroups take the loop as well.
-    var total = select(0u, SLOT_totals[subgroup.lane % 64u], subgroup.lane < subgroup.count);
-    var before = select(0u, total, subgroup.lane < subgroup.index);
-    for (var other = subgroup.lane + subgroup.size; other < subgroup.count; other += subgroup.size) {
-        total += SLOT_totals[other];
-        before += select(0u, SLOT_totals[other], other < subgroup.index);
+    // From 32 lanes up there are no more than eight subgroups.
+    @unroll for (var other = 0u; other < 8u; other++) {
+        scan = SLOT_add_total(scan, other);
+    }
+    for (var other = 8u; other < subgroup.count; other++) {
+        scan = SLOT_add_total(scan, other);
     }
     workgroupBarrier();
-    return Scan(subgroupAdd(before) + exclusive, subgroupAdd(total));
+    return scan;
 }

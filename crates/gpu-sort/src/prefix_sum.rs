@@ -16,8 +16,7 @@ pub struct PrefixSumOptions {
 }
 
 impl PrefixSumOptions {
-    /// Picks the code path. [`Tier::Auto`] is the portable one here: forcing subgroups is known to
-    /// give wrong sums on an NVIDIA H100 with driver 580.
+    /// Picks the code path. Every tier gives the same results.
     pub fn tier(mut self, tier: Tier) -> Self {
         self.tier = tier;
         self
@@ -44,9 +43,7 @@ impl PrefixSum {
             Shader::new("amounts", wgsl)
         };
         let input = amounts("input").read::<u32>("input");
-        // The subgroup tier gives wrong sums on an H100 with driver 580, for a reason not yet found.
-        let tier = if options.tier == Tier::Auto { Tier::Portable } else { options.tier };
-        let spans = Spans::new(gpu, tier, ITEMS_PER_THREAD, "prefix sum total")?;
+        let spans = Spans::new(gpu, options.tier, ITEMS_PER_THREAD, "prefix sum total")?;
         let scan = spans
             .shader("prefix sum", include_str!("prefix_sum.wgsl"))
             .write::<u32>("output")

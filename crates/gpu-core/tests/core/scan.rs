@@ -1,4 +1,4 @@
-use gpu_core::{Buffer, Kernel, Shader, Tier, WorkgroupScan};
+use gpu_core::{Buffer, Kernel, Shader, Size, Tier, WorkgroupScan};
 use test_support::{assert_error, baseline_gpu, gpu};
 
 use crate::{contents, words};
@@ -35,6 +35,33 @@ fn every_tier_matches_a_running_sum() {
         kernel.run(2048, &[("values", &values), ("results", &results)]).unwrap();
         assert_eq!(contents(&results), expected, "{:?}", tier.resolve(&gpu));
     }
+}
+
+#[test]
+fn totals_are_right_before_a_loop_of_scans_and_in_it() {
+    // The shape of a device-wide prefix sum, which uses a total that no thread's prefix goes with.
+    let wgsl = "fn main(thread: Thread, group: Workgroup) {
+        let rank = scan_rank(thread);
+        var carry = scan_exclusive(thread, values[rank]).total;
+        for (var start = 256u; start < group.items; start += 256u) {
+            let scan = scan_exclusive(thread, values[start + rank]);
+            results[start + rank] = carry + scan.prefix;
+            carry += scan.total;
+        }
+    }";
+    let gpu = gpu();
+    let shader = Shader::new("running scan", wgsl)
+        .workgroup_size([WorkgroupScan::THREADS])
+        .slot("scan", WorkgroupScan::default())
+        .read::<u32>("values")
+        .write::<u32>("results");
+    let (values, results) = (words(&gpu, &[3; 1024]), words(&gpu, &[0; 1024]));
+    let size = Size::workgroups_over([1, 1, 1], 1024);
+    Kernel::new(&gpu, &shader)
+        .unwrap()
+        .run(size, &[("values", &values), ("results", &results)])
+        .unwrap();
+    assert_eq!(contents(&results)[256..], (256..1024).map(|at| 3 * at).collect::<Vec<u32>>());
 }
 
 #[test]
