@@ -33,15 +33,15 @@ fn kernel_(
 ) {
     let launched = grid.x * grid.y * grid.z;
     var count = params.count_;
+    var tiles = params.tiles_;
     if params.counted_ == 0u {
         count = launched * THREADS_;
     } else if params.counted_ == 2u {
         count = grids_[params.count_].w;
+        tiles = select(0u, (count - 1u) / max(params.tile_, 1u) + 1u, count != 0u);
     }
-    let tile = params.tile_;
-    let tiles = select(0u, (count - 1u) / max(tile, 1u) + 1u, count != 0u);
     let index = id.x + grid.x * (id.y + grid.y * id.z);
-    let group = Workgroup(index, select(tiles, launched, tile == 0u), count, id, grid);
+    let group = Workgroup(index, select(tiles, launched, params.tile_ == 0u), count, id, grid);
     let thread = Thread(index * THREADS_ + local_index, count, local_index, global_id, local_id);
     CALL_
 }

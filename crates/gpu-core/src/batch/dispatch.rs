@@ -53,7 +53,9 @@ impl Batch<'_> {
 
         let header = match launch.count {
             None => [0, 0, launch.tile, 0],
-            Some(Counted::Here(count)) => [1, count, launch.tile, 0],
+            Some(Counted::Here(count)) => {
+                [1, count, launch.tile, count.div_ceil(launch.tile.max(1))]
+            }
             Some(Counted::OnGpu(record)) => [2, record, launch.tile, 0],
         };
         self.staged.bytes[offset as usize..][..HEADER_BYTES]

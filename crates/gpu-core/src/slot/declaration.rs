@@ -56,7 +56,7 @@ impl Declared {
 
     pub(crate) fn wgsl(&self) -> String {
         format!(
-            "struct Params_ {{\n    counted_: u32,\n    count_: u32,\n    @size(8) tile_: u32,\n{}}}\n\
+            "struct Params_ {{\n    counted_: u32,\n    count_: u32,\n    tile_: u32,\n    tiles_: u32,\n{}}}\n\
              @group(0) @binding(0) var<uniform> params: Params_;\n{}\n",
             self.members,
             self.texts.join("\n"),
