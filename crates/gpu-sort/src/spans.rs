@@ -24,7 +24,7 @@ impl Spans {
         total_label: &str,
     ) -> Result<Self> {
         // A workgroup with nothing to do is nearly free, except on a software adapter.
-        let most = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 2048 };
+        let most = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 4096 };
         let (sums, total) =
             (Buffer::new(gpu, "span sums", most)?, Buffer::new(gpu, total_label, 1)?);
         Ok(Self { tier, items_per_thread, sums, total })

@@ -9,7 +9,7 @@ use crate::{Counted, assert_same, devices, read, runner, upload};
 
 /// Either side of a word of flags, a row, a tile, and the size at which spans take a second tile.
 pub(crate) fn span_sizes(gpu: &Gpu, tile: u32) -> Vec<u32> {
-    let spans = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 2048 };
+    let spans = if gpu.info().device_type == wgpu::DeviceType::Cpu { 32 } else { 4096 };
     sizes_around(&[32, 256, tile, 2 * tile, spans * tile])
 }
 
