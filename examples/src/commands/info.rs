@@ -28,11 +28,7 @@ pub(super) async fn run(device: &Device) -> Result<()> {
         ("workgroup memory", format!("{} bytes", limits.max_compute_workgroup_storage_size)),
         ("workgroup threads", limits.max_compute_invocations_per_workgroup.to_string()),
         ("scan tier", format!("{:?}", Tier::Auto.resolve(&gpu)?).to_lowercase()),
-        (
-            "sort",
-            format!("{:?} tier, {} keys a thread", sort.tier(), sort.keys_per_thread())
-                .to_lowercase(),
-        ),
+        ("sort", format!("{:?} tier", sort.tier()).to_lowercase()),
         ("GPU timings", if timed { "available" } else { "unavailable" }.to_owned()),
     ];
     let text: String = rows.iter().map(|(name, value)| format!("{name:<24} {value}\n")).collect();

@@ -147,7 +147,7 @@ fn check_sorter(gpu: &Gpu, tier: Tier, keys_per_thread: u32, forms: &'static [Fo
     let mut sort = sorter::<u32>(gpu, tier, keys_per_thread);
     // A row, a team's stretch, a window, tiles, and the tiles of one look back.
     let tile = 256 * keys_per_thread;
-    let boundaries = [32, 256, tile / 8, tile / 2, tile, 2 * tile, 5 * tile];
+    let boundaries = [32, 256, tile / 8, 2048, tile / 2, tile, 2 * tile, 4 * tile];
     for (count, count_on_gpu) in
         sizes_around(&boundaries).into_iter().zip([false, true].into_iter().cycle())
     {
@@ -170,6 +170,21 @@ fn the_subgroup_tier_with_16_keys_a_thread() {
 #[test]
 fn the_subgroup_tier_with_8_keys_a_thread() {
     check_sorter(&gpu(), subgroup_tier(), 8, WITH_VALUES);
+}
+
+#[test]
+fn the_subgroup_tier_with_32_keys_a_thread() {
+    check_sorter(&gpu(), subgroup_tier(), 32, WITH_VALUES);
+}
+
+#[test]
+fn default_limits_with_32_keys_a_thread() {
+    check_random_cases(
+        &baseline_gpu(),
+        sorter::<u32>(&baseline_gpu(), Tier::Auto, 32),
+        &[Form::Keys],
+        12,
+    );
 }
 
 #[test]
@@ -208,6 +223,28 @@ fn more_tiles_than_counting_workgroups() {
         let mut sort = sorter::<u32>(&gpu, tier, 16);
         for count in [workgroups * 4096, workgroups * 4096 + 1] {
             check(&gpu, &mut sort, Case { count, ..PLAIN });
+        }
+    }
+}
+
+#[test]
+fn the_default_tile_follows_the_capacity() {
+    let gpu = gpu();
+    let mut sort = RadixSort::<u32>::new(&gpu, &Default::default()).unwrap();
+    let mut sizes = Vec::new();
+    for count in [1 << 17, (1 << 17) + 1, 5000] {
+        check(&gpu, &mut sort, Case { count, count_on_gpu: true, spare: 0, ..PLAIN });
+        sizes.push(sort.keys_per_thread());
+    }
+    sort.set_pair_capacity(5000).unwrap();
+    check(&gpu, &mut sort, Case { count: 5000, ..PLAIN });
+    sizes.push(sort.keys_per_thread());
+    assert_eq!(sizes, [8, 16, 16, 8]);
+
+    if gpu.info().device_type != wgpu::DeviceType::Cpu {
+        // Past the size for 16 keys, and past the tiles that are dispatched directly.
+        for (count, form) in [((1 << 22) + 1, Form::Keys), ((1 << 25) + 1, Form::Argsort)] {
+            check(&gpu, &mut sort, Case { count, form, count_on_gpu: true, ..PLAIN });
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Recording a sort of untyped words: the checks, the bookkeeping memory and the dispatches.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use gpu_core::{Arg, Batch, Buffer, Contents, Count, Error, Kernel, Result, Size, wgpu};
 
-use super::kernels::{Movers, RADIX, Recipe};
+use super::kernels::{Kernels, RADIX, Recipe, Variant};
 use super::order::{Digits, MAX_PASSES};
 use crate::{check_count, fit};
 
@@ -47,33 +50,43 @@ pub(super) struct Job<'a> {
 #[derive(Debug)]
 pub(super) struct Engine {
     pub(super) recipe: Recipe,
-    count: Kernel,
     find_starts: Kernel,
-    /// Without values and with them, each compiled when it is first needed.
-    movers: [Option<Movers>; 2],
+    /// Each is compiled when it is first needed.
+    kernels: HashMap<Variant, Kernels>,
+    /// The most keys that it has been readied for, which sets the size of a tile.
+    capacity: u32,
     /// How many keys have each digit, for each pass. Zero between sorts.
     totals: Buffer<u32>,
     /// Where those keys start.
     starts: Buffer<u32>,
-    /// A word for each tile and digit, and at the very end each pass's next tile.
+    /// A word for each tile and digit.
     status: Buffer<u32>,
 }
 
 impl Engine {
     pub(super) fn new(recipe: Recipe) -> Result<Self> {
         Ok(Self {
-            count: recipe.count()?,
             find_starts: recipe.starts()?,
-            movers: [None, None],
+            kernels: HashMap::new(),
+            capacity: 0,
             totals: Buffer::new(&recipe.gpu, "digit totals", MAX_PASSES * RADIX)?,
             starts: Buffer::new(&recipe.gpu, "digit starts", MAX_PASSES * RADIX)?,
-            status: Buffer::new(&recipe.gpu, "tile status", MAX_PASSES)?,
+            status: Buffer::new(&recipe.gpu, "tile status", 0)?,
             recipe,
         })
     }
 
+    pub(super) fn keys_per_thread(&self) -> u32 {
+        self.recipe.keys_per_thread(self.capacity)
+    }
+
+    /// The keys that one workgroup takes.
+    pub(super) fn tile(&self) -> u32 {
+        self.keys_per_thread() * RADIX
+    }
+
     fn status_words(&self, capacity: u32) -> u32 {
-        capacity.div_ceil(self.recipe.tile()) * RADIX + MAX_PASSES
+        capacity.div_ceil(self.recipe.keys_per_thread(capacity) * RADIX) * RADIX
     }
 
     /// The bytes of bookkeeping for `capacity` keys.
@@ -87,25 +100,36 @@ impl Engine {
 
     /// Makes the bookkeeping fit exactly `capacity` keys.
     pub(super) fn set_capacity(&mut self, capacity: u32) -> Result<()> {
-        self.status.set_capacity(self.status_words(capacity), Contents::Discard)
+        self.status.set_capacity(self.status_words(capacity), Contents::Discard)?;
+        self.capacity = capacity;
+        Ok(())
     }
 
     pub(super) fn ensure_capacity(&mut self, capacity: u32) -> Result<()> {
-        self.status.ensure_capacity(self.status_words(capacity), Contents::Discard)
+        let capacity = capacity.max(self.capacity);
+        self.status.ensure_capacity(self.status_words(capacity), Contents::Discard)?;
+        self.capacity = capacity;
+        Ok(())
     }
 
-    pub(super) fn compile(&mut self, has_values: bool) -> Result<Movers> {
-        match &mut self.movers[usize::from(has_values)] {
-            Some(movers) => Ok(movers.clone()),
-            empty => Ok(empty.insert(self.recipe.movers(has_values)?).clone()),
-        }
+    pub(super) fn compile(&mut self, has_values: bool) -> Result<Kernels> {
+        let variant = Variant { keys_per_thread: self.keys_per_thread(), has_values };
+        Ok(match self.kernels.entry(variant) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(self.recipe.kernels(variant)?).clone(),
+        })
     }
 
     pub(super) fn record(&mut self, batch: &mut Batch<'_>, job: &Job<'_>) -> Result<()> {
-        let Movers { scatter, copy } = self.compile(job.data.values.is_some())?;
-        batch.stage("count digits", |batch| self.count_digits(batch, job))?;
+        let Kernels { count, scatter, copy } = self.compile(job.data.values.is_some())?;
+        let most = job.count.max().div_ceil(self.tile());
+        batch.stage("count digits", |batch| self.count_digits(batch, &count, job, most))?;
 
-        let tiles = Size::tiles(job.count, self.recipe.tile());
+        let tiles = if most <= self.recipe.spare_workgroups() {
+            Size::workgroups_over([most, 1, 1], job.count)
+        } else {
+            Size::tiles(job.count, self.tile())
+        };
         let (mut from, mut to) = (job.data, job.scratch);
         for (stage, digit) in (0..job.digits.passes).zip(&job.digits.each) {
             let make_indices = u32::from(job.make_indices && stage == 0);
@@ -115,6 +139,7 @@ impl Engine {
                 ("starts", &self.starts),
                 ("stage", &stage),
                 ("make_indices", &make_indices),
+                ("zero", &0_u32),
                 ("digit", digit),
             ]);
             batch.stage("scatter", |batch| scatter.dispatch(batch, tiles, &args))?;
@@ -126,11 +151,16 @@ impl Engine {
         Ok(())
     }
 
-    fn count_digits(&mut self, batch: &mut Batch<'_>, job: &Job<'_>) -> Result<()> {
+    fn count_digits(
+        &self,
+        batch: &mut Batch<'_>,
+        count: &Kernel,
+        job: &Job<'_>,
+        tiles: u32,
+    ) -> Result<()> {
         let Digits { passes, each } = job.digits;
-        let tiles = job.count.max().div_ceil(self.recipe.tile());
         let grid = [tiles.min(self.recipe.counting_workgroups()), 1, 1];
-        self.count.dispatch(
+        count.dispatch(
             batch,
             Size::workgroups_over(grid, job.count),
             &[
@@ -141,13 +171,12 @@ impl Engine {
                 ("digits", &each),
             ],
         )?;
-        let args: &[Arg<'_>] =
-            &[("totals", &self.totals), ("starts", &self.starts), ("status", &self.status)];
+        let args: &[Arg<'_>] = &[("totals", &self.totals), ("starts", &self.starts)];
         self.find_starts.dispatch(batch, Size::workgroups([passes, 1, 1]), args)
     }
 }
 
-/// The arguments that both movers take.
+/// The arguments that the scatter and the copy both take.
 fn moving<'a>(from: Side<'a>, to: Side<'a>) -> Vec<Arg<'a>> {
     let mut args: Vec<Arg<'a>> = vec![("keys_in", from.keys), ("keys_out", to.keys)];
     if let (Some(from), Some(to)) = (from.values, to.values) {

@@ -2,6 +2,7 @@
 //
 // This is the decoupled look-back of Merrill and Garland (2016) with the decoupled fallback of Smith,
 // Levien and Owens (2025): a workgroup waits for a bounded time, then counts the late tile itself.
+// So workgroups can start in any order, though they are fastest in the order of their tiles.
 //
 // WGSL's atomics order nothing around them, so a status is one word that says everything: a count,
 // whether it includes all earlier tiles, and the parity of the pass that wrote it. Every tile writes
@@ -12,7 +13,6 @@ const INCLUSIVE = 1u << 30u;
 
 // One more than the highest tile that a thread has given up on.
 var<workgroup> late: atomic<u32>;
-var<workgroup> late_copy: u32;
 // For each digit, from a place in the ordered tile to a place in the output. A recount borrows it.
 var<workgroup> offsets: array<atomic<u32>, RADIX>;
 
@@ -83,13 +83,12 @@ fn look_back(tile: u32, digit: u32, run: Run) {
         } else {
             atomicMax(&late, found.remaining);
         }
-        workgroupBarrier();
-        if digit == 0u {
-            late_copy = atomicExchange(&late, 0u);
-        }
-        let missing = workgroupUniformLoad(&late_copy);
+        let missing = workgroupUniformLoad(&late);
         if missing == 0u {
             break;
+        }
+        if digit == 0u {
+            atomicStore(&late, 0u);
         }
         let late_count = recount(missing - 1u, digit);
         if found.remaining == missing {

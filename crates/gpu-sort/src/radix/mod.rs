@@ -28,7 +28,8 @@ impl RadixSortOptions {
         self
     }
 
-    /// Gives each thread 8 or 16 keys. The default is 16, and both fit every device.
+    /// Gives each thread 8, 16 or 32 keys, all of which fit every device. By default the number
+    /// rises with the capacity of the scratch.
     pub fn keys_per_thread(mut self, keys: u32) -> Self {
         self.keys_per_thread = Some(keys);
         self
@@ -197,9 +198,9 @@ impl<K: Key> RadixSort<K> {
         self.engine.recipe.tier
     }
 
-    /// The keys that each thread takes.
+    /// The keys that each thread takes, at the capacity that the scratch has now.
     pub fn keys_per_thread(&self) -> u32 {
-        self.engine.recipe.keys_per_thread
+        self.engine.keys_per_thread()
     }
 
     fn reserve(&mut self, capacity: u32, has_values: bool) -> Result<()> {
@@ -315,7 +316,7 @@ mod tests {
             RadixSortOptions::default().keys_per_thread(8).tier(Tier::Auto.resolve(gpu).unwrap());
         let mut sort = RadixSort::new(gpu, &options).unwrap();
         sort.engine.recipe.status = status;
-        let count = 7 * sort.engine.recipe.tile() + 5;
+        let count = 7 * sort.engine.tile() + 5;
         let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
         for &bits in widths {
             let order = Order::ascending().bits(bits);

@@ -1,14 +1,14 @@
 // One pass of the sort, after Onesweep (Adinets and Merrill, 2022). A workgroup takes a tile, orders
 // it by digit in workgroup memory, and writes each digit's run behind those of the earlier tiles.
 
-// A team of threads ranks a stretch of the tile. Two teams' counts of a digit share a word.
+// A team of threads ranks a stretch of the tile, and keeps a count of each digit.
 const TEAM = 32u;
-const COUNT_ROWS = RADIX / TEAM / 2u;
+const TEAMS = RADIX / TEAM;
+const COUNT_ROWS = TEAMS / COUNTS_IN_CELL;
 
 // Holds in turn the counts, the ordered keys and the ordered values: the less workgroup memory, the
-// more workgroups run at once. It has rows because wgpu clamps every index that is not a constant.
-var<workgroup> cells: array<array<atomic<u32>, RADIX>, CELL_ROWS>;
-var<workgroup> ticket: u32;
+// more workgroups run at once.
+var<workgroup> cells: array<atomic<u32>, max(RANKING_ROWS, WINDOW) * RADIX>;
 
 var<private> keys: array<u32, KEYS>;
 var<private> values: array<u32, KEYS>;
@@ -17,12 +17,23 @@ var<private> places: array<u32, KEYS>;
 // Where this thread's column of the ordered tile goes in the output.
 var<private> destinations: array<u32, KEYS>;
 
-fn pack_count(count: u32, team: u32) -> u32 {
-    return count << (team % 2u * 16u);
+fn count_cell(team: u32, digit: u32) -> u32 {
+    return team / COUNTS_IN_CELL * RADIX + digit;
 }
 
-fn unpack_count(cell: u32, team: u32) -> u32 {
-    return (cell >> (team % 2u * 16u)) & 0xffffu;
+fn pack_count(count: u32, team: u32) -> u32 {
+    return count << (team % COUNTS_IN_CELL * 16u);
+}
+
+fn load_count(team: u32, digit: u32) -> u32 {
+    let cell = atomicLoad(&cells[count_cell(team, digit)]);
+    return select((cell >> (team % 2u * 16u)) & 0xffffu, cell, COUNTS_IN_CELL == 1u);
+}
+
+// `value`, in a form that the compiler does not recognise. Where two phases work out the same thing
+// for every key, it would hold it all in registers, and leave room for half as many workgroups.
+fn afresh(value: u32) -> u32 {
+    return value + params.zero;
 }
 
 // The last tile is filled up with keys that sort behind its own.
@@ -49,44 +60,45 @@ fn load_values(first: u32, end: u32) {
 
 // Turns the teams' counts of this thread's digit into the places where their keys start.
 fn find_run(thread: Thread, tile: u32, digit: u32) -> Run {
-    var before: array<u32, COUNT_ROWS>;
+    var before: array<u32, TEAMS>;
     var count = 0u;
-    @unroll for (var pair = 0u; pair < COUNT_ROWS; pair++) {
-        let both = atomicLoad(&cells[pair][digit]);
-        before[pair] = count * 0x10001u + (both << 16u);
-        count += (both & 0xffffu) + (both >> 16u);
+    @unroll for (var team = 0u; team < TEAMS; team++) {
+        before[team] = count;
+        count += load_count(team, digit);
     }
     publish(tile, digit, count);
     let start = scan_exclusive(thread, count).prefix;
-    @unroll for (var pair = 0u; pair < COUNT_ROWS; pair++) {
-        atomicStore(&cells[pair][digit], before[pair] + start * 0x10001u);
+    @unroll for (var first = 0u; first < TEAMS; first += COUNTS_IN_CELL) {
+        var cell = 0u;
+        @unroll for (var team = first; team < first + COUNTS_IN_CELL; team++) {
+            cell += pack_count(start + before[team], team);
+        }
+        atomicStore(&cells[count_cell(first, digit)], cell);
     }
     return Run(start, count);
 }
 
-// The ordered tile passes through the cells `WINDOW` rows at a time, from row `window` on.
+// Puts `word` in the cells if its place is among the rows from `window` on.
 fn deposit(window: u32, place: u32, word: u32) {
-    let row = place / RADIX - window;
-    if WINDOW == KEYS || row < WINDOW {
-        atomicStore(&cells[row][place % RADIX], word);
+    let cell = place - window * RADIX;
+    if WINDOW == KEYS || cell < WINDOW * RADIX {
+        atomicStore(&cells[cell], word);
     }
 }
 
 fn main(thread: Thread, group: Workgroup) {
-    if group.index >= group.count {
+    let tile = group.index;
+    if tile * TILE >= group.items {
         return;
     }
     let rank = scan_rank(thread);
     let team = rank / TEAM;
-    // Tiles are handed out in the order that workgroups start, so all earlier ones are under way.
     if rank == 0u {
-        ticket = atomicAdd(&status[arrayLength(&status) - 1u - params.stage], 1u);
         atomicStore(&late, 0u);
     }
     @unroll for (var row = 0u; row < RANKING_ROWS; row++) {
-        atomicStore(&cells[row][rank], 0u);
+        atomicStore(&cells[row * RADIX + rank], 0u);
     }
-    let tile = workgroupUniformLoad(&ticket);
     let size = min(group.items - tile * TILE, TILE);
     let first = tile * TILE + rank / row_width() * row_width() * KEYS + rank % row_width();
 
@@ -96,13 +108,14 @@ fn main(thread: Thread, group: Workgroup) {
     } else {
         load_keys(first, group.items, false);
     }
+    workgroupBarrier();
     rank_keys(rank);
     workgroupBarrier();
     let run = find_run(thread, tile, rank);
     workgroupBarrier();
+    let which = vec4u(afresh(params.digit.x), params.digit.yzw);
     @unroll for (var row = 0u; row < KEYS; row++) {
-        let digit = digit_of(keys[row], params.digit);
-        places[row] += unpack_count(atomicLoad(&cells[team / 2u][digit]), team);
+        places[row] += load_count(team, digit_of(keys[row], which));
     }
 
     @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
@@ -131,7 +144,7 @@ fn main(thread: Thread, group: Workgroup) {
     @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
         workgroupBarrier();
         @unroll for (var row = 0u; row < KEYS; row++) {
-            deposit(window, places[row], values[row]);
+            deposit(window, afresh(places[row]), values[row]);
         }
         workgroupBarrier();
         if size == TILE {
@@ -146,7 +159,7 @@ fn write_keys(window: u32, rank: u32, size: u32, is_whole: bool) {
     @unroll for (var row = 0u; row < WINDOW; row++) {
         let place = (window + row) * RADIX + rank;
         if is_whole || place < size {
-            let key = atomicLoad(&cells[row][rank]);
+            let key = atomicLoad(&cells[row * RADIX + rank]);
             destinations[window + row] = atomicLoad(&offsets[digit_of(key, params.digit)]) + place;
             keys_out[destinations[window + row]] = key;
         }
@@ -156,7 +169,7 @@ fn write_keys(window: u32, rank: u32, size: u32, is_whole: bool) {
 fn write_values(window: u32, rank: u32, size: u32, is_whole: bool) {
     @unroll for (var row = 0u; row < WINDOW; row++) {
         if is_whole || (window + row) * RADIX + rank < size {
-            store_value(destinations[window + row], atomicLoad(&cells[row][rank]));
+            store_value(destinations[window + row], atomicLoad(&cells[row * RADIX + rank]));
         }
     }
 }

@@ -4,7 +4,4 @@ fn main(thread: Thread, group: Workgroup) {
     let index = group.index * 256u + scan_rank(thread);
     starts[index] = scan_exclusive(thread, totals[index]).prefix;
     totals[index] = 0u;
-    if thread.local_index == 0u {
-        status[arrayLength(&status) - 1u - group.index] = 0u;
-    }
 }

@@ -9,7 +9,7 @@ use crate::{compactor, read, sorter, words};
 #[test]
 fn options_that_cannot_work_are_refused() {
     let new = |options| RadixSort::<u32>::new(&baseline_gpu(), &options);
-    assert_error(new(RadixSortOptions::default().keys_per_thread(12)), &["8 or 16", "12"]);
+    assert_error(new(RadixSortOptions::default().keys_per_thread(12)), &["8, 16 or 32", "12"]);
     assert_error(new(RadixSortOptions::default().tier(Tier::Subgroup)), &["SUBGROUP"]);
     let mut sort = sorter(&baseline_gpu());
     assert_error(sort.set_pair_capacity(1 << 26), &["max_storage_buffer_binding_size"]);
