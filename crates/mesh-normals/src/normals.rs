@@ -6,8 +6,9 @@ use crate::bound::{Bound, Floats};
 use crate::table::{Follow, THREADS, ring_shader};
 use crate::{Attribute, Result, Table};
 
-/// Vertices for each thread. With one, too few loads are in flight to keep memory busy.
-const ROUNDS: u32 = 4;
+/// Vertices for each thread. With one, too few loads are in flight to keep memory busy; with more,
+/// the registers leave room for too few threads.
+const ROUNDS: u32 = 2;
 
 /// How much each triangle counts towards the normal of a vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
