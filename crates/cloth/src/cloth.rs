@@ -10,7 +10,7 @@ use mesh_normals::{Normals, NormalsOptions, Topology};
 
 use crate::progress::{Journal, Progress};
 use crate::settings::check_at_least;
-use crate::solver::{Particle, Solver, Step, Storage};
+use crate::solver::{PackedParticle, Solver, Step, Storage};
 use crate::{Attribute, Environment, Error, Garment, GarmentId, Pattern, Result, StepOptions};
 
 /// Keeps the commands of one step within what a driver takes in a fraction of a second.
@@ -108,7 +108,7 @@ impl Cloth {
 
     /// The most particles that the garments of one cloth can have on `gpu`.
     pub fn max_particles(gpu: &Gpu) -> u32 {
-        Buffer::<Particle>::max_capacity(gpu).min(1 << 25)
+        Buffer::<PackedParticle>::max_capacity(gpu).min(1 << 25)
     }
 
     /// Adds a garment of cotton, at rest, where `transform` puts `pattern`.

@@ -117,3 +117,12 @@ impl Collider {
         }
     }
 }
+
+/// A sphere around the bounds of all `sweeps`: its centre, then its radius.
+pub(crate) fn bounds_of(sweeps: &[Sweep]) -> Vec4 {
+    let centers = || sweeps.iter().map(|sweep| sweep.bounds.truncate());
+    let center = centers().sum::<Vec3>() / sweeps.len().max(1) as f32;
+    let reaches = centers().zip(sweeps).map(|(at, sweep)| at.distance(center) + sweep.bounds.w);
+    let reach = reaches.fold(0.0, f32::max);
+    center.extend(reach + 1e-6 * (reach + center.length()))
+}

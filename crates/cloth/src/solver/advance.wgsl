@@ -12,6 +12,7 @@ struct Scene {
     first_target: u32,
     first_collider: u32,
     colliders: u32,
+    collider_bounds: vec4f,
     // Whether there is more to hold a particle than its first tether.
     more_limits: bool,
 }
@@ -20,13 +21,13 @@ fn scene_of(g: u32) -> Scene {
     let more_limits = garments[g].tables.more_tethers != 0u || garments[g].tables.held != NONE;
     return Scene(
         g, garments[g].material, origins[g].position.xyz, garments[g].first_target,
-        garments[g].first_collider, garments[g].colliders, more_limits,
+        garments[g].first_collider, garments[g].colliders, garments[g].collider_bounds, more_limits,
     );
 }
 
 // Where a target is at the end of this substep. After the last one it is exactly at its goal.
 fn target_position(at: u32) -> vec3f {
-    let goal = targets[at].position;
+    let goal = targets[at].position.xyz;
     return goal + (targets[at].old_position.xyz - goal) * params.substep.remaining;
 }
 
@@ -48,7 +49,7 @@ fn advance(scene: Scene, i: u32, projected: Particle) -> Particle {
     if particle.inverse_area == 0.0 {
         let at = scene.first_target + particle.link;
         particle.position = target_position(at);
-        particle.displacement = (targets[at].position - targets[at].old_position.xyz) * params.substep.share;
+        particle.displacement = (targets[at].position - targets[at].old_position).xyz * params.substep.share;
         return particle;
     }
     particle.displacement += tether_pull(scene, particle, particle.link);
@@ -62,12 +63,14 @@ fn advance(scene: Scene, i: u32, projected: Particle) -> Particle {
             let held = look_up(g, garments[g].tables.held, i);
             if held != NONE {
                 let at = scene.first_target + held;
-                particle.displacement += pull(particle, at, targets[at].max_distance);
+                particle.displacement += pull(particle, at, targets[at].position.w);
             }
         }
     }
-    for (var collider = 0u; collider < scene.colliders; collider++) {
-        particle = collide(scene, scene.first_collider + collider, particle);
+    if may_touch(scene, particle, scene.collider_bounds) {
+        for (var collider = 0u; collider < scene.colliders; collider++) {
+            particle = collide(scene, scene.first_collider + collider, particle);
+        }
     }
     particle.position += particle.displacement;
     return particle;

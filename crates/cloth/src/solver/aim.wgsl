@@ -11,8 +11,8 @@ fn main(thread: Thread, group: Workgroup) {
     let transform = garments[g].transform;
     let offset = transform[3].xyz - origins[g].position.xyz;
     let goal = (transform * vec4f(goals[at].xyz, 0.0)).xyz + offset;
-    let carried = (garments[g].motion * vec4f(targets[at].position, 0.0)).xyz + origins[g].shift.xyz;
+    let carried = (garments[g].motion * vec4f(targets[at].position.xyz, 0.0)).xyz + origins[g].shift.xyz;
     let start = select(carried, goal, garments[g].reset == 1u);
     let max_distance = bitcast<f32>(look_up(g, garments[g].tables.targets, 5u * i + 1u));
-    targets[at] = Target(vec4f(start, 0.0), select(start, goal, params.moving == 1u), max_distance);
+    targets[at] = Target(vec4f(start, 0.0), vec4f(select(start, goal, params.moving == 1u), max_distance));
 }

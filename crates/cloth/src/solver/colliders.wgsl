@@ -35,11 +35,15 @@ fn box_surface(offset: vec3f, half_size: vec3f, attitude: vec4f, turn: vec4f) ->
     return Surface(distance, normal, cross(spin / dot(attitude, attitude), offset));
 }
 
-fn collide(scene: Scene, at: u32, free: Particle) -> Particle {
-    let bounds = colliders[at].bounds;
-    let from_bounds = (free.position + free.displacement) - (bounds.xyz - scene.origin);
+// Whether a particle is heading into a sphere of `bounds`.
+fn may_touch(scene: Scene, particle: Particle, bounds: vec4f) -> bool {
+    let offset = (particle.position + particle.displacement) - (bounds.xyz - scene.origin);
     let reach = bounds.w + scene.material.thickness;
-    if dot(from_bounds, from_bounds) > reach * reach { return free; }
+    return dot(offset, offset) <= reach * reach;
+}
+
+fn collide(scene: Scene, at: u32, free: Particle) -> Particle {
+    if !may_touch(scene, free, colliders[at].bounds) { return free; }
 
     let sweep = colliders[at];
     let travel = sweep.center - sweep.old_center;

@@ -4,7 +4,7 @@ fn main(thread: Thread) {
     let g = thread.index;
     if g >= thread.count { return; }
     let garment = garments[g];
-    let middle = particles[garment.first_particle + garment.middle].position;
+    let middle = unpack(particles[garment.first_particle + garment.middle]).position;
     if garment.reset == 0u && garment.teleported == 0u && length(middle) <= 2.0 * garment.extent {
         origins[g].shift = vec4f();
         return;

@@ -4,5 +4,5 @@ fn main(thread: Thread) {
     let ball = thread.index;
     if ball >= thread.count { return; }
     let g = rest[ball].owner;
-    keys[ball] = key_of(g, cell_of(g, halfway(particles[particle_of(g, ball)])), params.cells);
+    keys[ball] = key_of(g, cell_of(g, halfway(unpack(particles[particle_of(g, ball)]))), params.cells);
 }

@@ -23,13 +23,15 @@ use records::{Origin, Substep, Target};
 use storage::Jobs;
 
 pub(crate) use neighbours::Neighbours;
-pub(crate) use records::Particle;
+pub(crate) use records::{PackedParticle, Particle};
 pub(crate) use storage::Storage;
 
 /// The threads in a workgroup that takes one item each.
 const BLOCK: u32 = 128;
-/// The columns and rows that a workgroup of `sheet.wgsl` finishes, out of the 32 that it loads.
-const TILE_INTERIOR: UVec2 = UVec2::new(28, 26);
+/// The threads in a workgroup of `sheet.wgsl`, which loads four particles for each.
+const TILE_THREADS: u32 = 192;
+/// The columns and rows that such a workgroup finishes, out of the 32 by 24 that it loads.
+const TILE_INTERIOR: UVec2 = UVec2::new(28, 18);
 /// Oblique to every axis, so that a wind from any side moves both. In cycles for each gust length.
 const GUST_WAVES: [Vec3; 2] = [Vec3::new(0.8, 0.15, 0.58), Vec3::new(-0.25, 0.33, 0.3)];
 
@@ -58,10 +60,16 @@ pub(crate) struct Solver {
     pub(crate) overflows: Buffer<u32>,
 }
 
+/// `Particle`, and the functions that turn one into a [`PackedParticle`] and back.
+fn particle_shader() -> Shader {
+    Shader::new("particle.wgsl", include_str!("particle.wgsl")).structure::<Particle>()
+}
+
 /// A kernel whose workgroups each take one of some [`Jobs`].
 fn job_shader(label: &str, wgsl: &'static str) -> Shader {
     Shader::new(label, wgsl)
         .source("jobs.wgsl", include_str!("jobs.wgsl"))
+        .include(&particle_shader())
         .workgroup_size([BLOCK])
         .zero_workgroup_memory(false)
         .constant("NONE", NONE)
@@ -79,8 +87,8 @@ fn advancing_shader(label: &str, wgsl: &'static str) -> Shader {
         .constant("NO_TETHER", NO_TETHER)
         .constant("CAPSULE", CAPSULE)
         .constant("PLANE", PLANE)
-        .read::<Particle>("before")
-        .write::<Particle>("after")
+        .read::<PackedParticle>("before")
+        .write::<PackedParticle>("after")
         .read::<Target>("targets")
         .read::<Origin>("origins")
         .read::<Sweep>("colliders")
@@ -90,7 +98,8 @@ fn advancing_shader(label: &str, wgsl: &'static str) -> Shader {
 fn sheet_kernel(gpu: &Gpu, bends: bool) -> Result<Kernel> {
     let shader = advancing_shader("cloth sheet", include_str!("sheet.wgsl"))
         .source("sheet_bending.wgsl", include_str!("sheet_bending.wgsl"))
-        .workgroup_size([256])
+        .workgroup_size([TILE_THREADS])
+        .constant("THREADS", TILE_THREADS)
         .constant("BENDS", bends)
         .constant("INTERIOR_COLUMNS", TILE_INTERIOR.x)
         .constant("INTERIOR_ROWS", TILE_INTERIOR.y);
@@ -109,7 +118,7 @@ impl MeshKernels {
             .constant("THREADS", PATCH_THREADS)
             .constant("PARTICLES", PATCH_PARTICLES)
             .read::<Edge>("edges")
-            .write::<Particle>("particles");
+            .write::<PackedParticle>("particles");
         let advance = advancing_shader("cloth mesh", include_str!("mesh.wgsl"));
         Ok(Self { patches: Kernel::new(gpu, &patches)?, advance: Kernel::new(gpu, &advance)? })
     }
@@ -149,12 +158,13 @@ impl Solver {
                     .read::<f32>("pose")
                     .param::<u32>("pose_buffer")
                     .write::<Vec4>("goals")
-                    .write::<Particle>("particles"),
+                    .write::<PackedParticle>("particles"),
             )?,
             follow: kernel(
                 Shader::new("cloth follow", include_str!("follow.wgsl"))
+                    .include(&particle_shader())
                     .read::<records::Garment>("garments")
-                    .read::<Particle>("particles")
+                    .read::<PackedParticle>("particles")
                     .write::<Origin>("origins"),
             )?,
             aim: kernel(
@@ -168,12 +178,12 @@ impl Solver {
                 job_shader("cloth carry", include_str!("carry.wgsl"))
                     .read::<Origin>("origins")
                     .read::<Target>("targets")
-                    .write::<Particle>("particles"),
+                    .write::<PackedParticle>("particles"),
             )?,
             write: kernel(
                 job_shader("cloth positions", include_str!("write.wgsl"))
                     .read::<Origin>("origins")
-                    .read::<Particle>("particles")
+                    .read::<PackedParticle>("particles")
                     .write::<f32>("positions")
                     .param::<[u32; 2]>("spread"),
             )?,

@@ -7,8 +7,8 @@ use glam::UVec2;
 use gpu_core::{Batch, Buffer, Gpu, Kernel, Shader};
 use gpu_sort::{Order, RadixSort, RadixSortOptions};
 
-use super::records::{self, Particle};
-use super::{BLOCK, Storage, job_shader};
+use super::records::{self, PackedParticle};
+use super::{BLOCK, Storage, job_shader, particle_shader};
 use crate::{Garment, Result, word};
 
 /// The substeps that a list serves for.
@@ -114,20 +114,20 @@ impl SelfCollision {
                 .constant("INTERVAL", INTERVAL)
                 .read::<records::Garment>("garments")
                 .read::<Ball>("rest")
-                .structure::<Particle>()
+                .include(&particle_shader())
         };
         let kernel = |shader: Shader| Kernel::new(gpu, &shader);
         Ok(Self {
             hash: kernel(
                 over_balls("cloth hash", include_str!("hash.wgsl"))
-                    .read::<Particle>("particles")
+                    .read::<PackedParticle>("particles")
                     .write::<u32>("keys")
                     .param::<u32>("cells"),
             )?,
             sort: RadixSort::new(gpu, &RadixSortOptions::default())?,
             bin: kernel(
                 over_balls("cloth bin", include_str!("bin.wgsl"))
-                    .read::<Particle>("particles")
+                    .read::<PackedParticle>("particles")
                     .read::<u32>("keys")
                     .read::<u32>("order")
                     .write::<Ball>("sorted")
@@ -144,8 +144,8 @@ impl SelfCollision {
             )?,
             separate: kernel(
                 job_shader("cloth separate", include_str!("separate.wgsl"))
-                    .read::<Particle>("before")
-                    .write::<Particle>("after")
+                    .read::<PackedParticle>("before")
+                    .write::<PackedParticle>("after")
                     .read::<u32>("lists")
                     .param::<u32>("balls"),
             )?,
@@ -158,7 +158,7 @@ impl SelfCollision {
         batch: &mut Batch<'_>,
         Storage { garments, .. }: &Storage,
         Neighbours { rest, keys, order, sorted, cells, lists, max_neighbors, .. }: &Neighbours,
-        particles: &Buffer<Particle>,
+        particles: &Buffer<PackedParticle>,
         overflows: &Buffer<u32>,
     ) -> Result<()> {
         let balls = rest.capacity();
@@ -215,7 +215,7 @@ impl SelfCollision {
         batch: &mut Batch<'_>,
         storage: &Storage,
         neighbours: &Neighbours,
-        [before, after]: [&Buffer<Particle>; 2],
+        [before, after]: [&Buffer<PackedParticle>; 2],
     ) -> Result<()> {
         storage.dispatch(
             batch,

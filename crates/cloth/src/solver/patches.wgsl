@@ -77,12 +77,14 @@ fn main(thread: Thread, group: Workgroup) {
     let material = garments[g].material;
 
     var own: array<u32, PARTICLES / THREADS>;
+    var links: array<u32, PARTICLES / THREADS>;
     @unroll for (var k = 0u; k < PARTICLES / THREADS; k++) {
         let i = k * THREADS + thread.local_index;
         own[k] = first + words[members + min(i, size - 1u)];
-        let particle = particles[own[k]];
+        let particle = unpack(particles[own[k]]);
         places[i] = vec4f(particle.position, particle.inverse_area);
         moves[i] = particle.displacement;
+        links[k] = particle.link;
     }
 
     // Each colour's edge is fetched while the colour before it is solved.
@@ -102,6 +104,6 @@ fn main(thread: Thread, group: Workgroup) {
 
     @unroll for (var k = 0u; k < PARTICLES / THREADS; k++) {
         let i = k * THREADS + thread.local_index;
-        if i < size { particles[own[k]].displacement = moves[i]; }
+        if i < size { particles[own[k]][1] = vec4u(bitcast<vec3u>(moves[i]), links[k]); }
     }
 }

@@ -37,6 +37,8 @@ fn main(thread: Thread, group: Workgroup) {
     if garments[g].reset == 1u && i < garments[g].particles {
         let at = garments[g].first_particle + i;
         let vertex = map_through(g, garments[g].tables.vertex_of, i);
-        particles[at].position = posed(g, vertex, particles[at].position);
+        var particle = unpack(particles[at]);
+        particle.position = posed(g, vertex, particle.position);
+        particles[at] = pack(particle);
     }
 }

@@ -8,6 +8,7 @@ use gpu_core::{Batch, Buffer, Contents};
 
 use super::records::{self, Material, Sheet};
 use super::{Neighbours, Solver, Step, Storage, neighbours};
+use crate::collider::bounds_of;
 use crate::progress::{Progress, Seen};
 use crate::{NONE, Result, word};
 
@@ -60,7 +61,8 @@ impl Solver {
                 Some(_) => Mat4::IDENTITY,
             };
             if old.is_none() {
-                storage.particles[0].upload(batch, place.particle, &data.particles)?;
+                let packed = bytemuck::cast_slice(&data.particles);
+                storage.particles[0].upload(batch, place.particle, packed)?;
                 clock.neighbours_last = 0;
             }
             if old.as_ref().is_none_or(|old| old.events.pin_moves != events.pin_moves) {
@@ -78,10 +80,20 @@ impl Solver {
                     pose_buffers[index].1 |= old.is_none();
                     (word(index), *layout)
                 });
+            let reset = old.is_none();
+            let first_collider = sweeps.len();
+            let from = old
+                .filter(|_| !teleported)
+                .map_or_else(|| garment.colliders.clone(), |old| old.colliders);
+            sweeps.extend(
+                garment.colliders.iter().enumerate().map(|(at, to)| to.sweep(from.get(at))),
+            );
+
             let rate = step.options.rate();
             records.push(records::Garment {
                 transform: garment.transform.into(),
                 motion,
+                collider_bounds: bounds_of(&sweeps[first_collider..]),
                 sheet: data.grid.map_or(Sheet::zeroed(), |grid| Sheet::new(grid, fabric, rate)),
                 material: Material::new(fabric, &data.tables, step.environment.air_density, rate),
                 tables: data.tables,
@@ -93,13 +105,13 @@ impl Solver {
                 vertices: garment.pattern.vertex_count(),
                 first_target: place.target,
                 targets: word(garment.goals.len()),
-                first_collider: word(sweeps.len()),
+                first_collider: word(first_collider),
                 colliders: word(garment.colliders.len()),
                 first_contact: if garment.self_collision { contacts } else { NONE },
                 contact_distance: neighbours::contact_distance(garment),
                 extent: data.extent,
                 middle: data.middle,
-                reset: old.is_none().into(),
+                reset: reset.into(),
                 teleported: teleported.into(),
                 pose_buffer,
                 pose_offset,
@@ -108,12 +120,6 @@ impl Solver {
             });
             contacts += u32::from(garment.self_collision) * garment.pattern.particle_count();
 
-            let from = old
-                .filter(|_| !teleported)
-                .map_or_else(|| garment.colliders.clone(), |old| old.colliders);
-            sweeps.extend(
-                garment.colliders.iter().enumerate().map(|(at, to)| to.sweep(from.get(at))),
-            );
             let colliders = if step.substeps == 0 { from } else { garment.colliders.clone() };
             seen.insert(garment.id, Seen { events, colliders });
         }

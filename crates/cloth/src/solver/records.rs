@@ -3,7 +3,7 @@
 //! Time does not appear in them. Velocities are displacements in one substep, and accelerations
 //! are changes of those.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
 
 use crate::pattern::{Grid, Tables};
 use crate::{Fabric, NONE};
@@ -14,6 +14,13 @@ use crate::{Fabric, NONE};
 const STIFFEST_RIPPLE: f32 = 0.6;
 /// A compliance that turns a constraint off.
 const SLACK: f32 = 1e30;
+/// The share of a substep's corrections that a sheet's next substep starts with. Tension changes
+/// little between the two, so this stiffens the sheet as further iterations would. Towards 1, the
+/// finest ripples are no longer damped. Bending feeds them too, so stiff bending lowers the share.
+const HOLD_OVER: f32 = 0.6;
+
+/// A [`Particle`] in a buffer; `particle.wgsl` says why.
+pub(crate) type PackedParticle = [UVec4; 2];
 
 gpu_core::wgsl_struct! {
     pub(crate) struct Particle {
@@ -31,8 +38,8 @@ gpu_core::wgsl_struct! {
     /// Where the pose takes a particle, from its garment's origin.
     pub(crate) struct Target {
         old_position: Vec4,
-        position: Vec3,
-        max_distance: f32,
+        /// With the most that a held particle strays from it in `w`.
+        position: Vec4,
     }
 
     /// The point that a garment's particles are measured from. It stays near them.
@@ -47,6 +54,8 @@ gpu_core::wgsl_struct! {
         pub(super) transform: Mat4,
         /// What happens to its state before the step: a teleport, or its transform after a reset.
         pub(super) motion: Mat4,
+        /// A sphere that holds all its colliders throughout the step.
+        pub(super) collider_bounds: Vec4,
         pub(super) sheet: Sheet,
         pub(super) material: Material,
         pub(super) tables: Tables,
@@ -82,7 +91,7 @@ gpu_core::wgsl_struct! {
         compliances: Vec3,
         rows: u32,
         stiffnesses: Vec3,
-        bends: u32,
+        hold_over: f32,
     }
 
     pub(crate) struct Material {
@@ -133,12 +142,6 @@ impl Sheet {
     pub(super) fn new(Grid { size, spacing }: Grid, fabric: &Fabric, rate: f32) -> Self {
         let (Vec2 { x, y }, area) = (spacing, spacing.element_product());
         let lengths = spacing.extend(spacing.length());
-        // Each cell has its own four sides, so a side has half the stiffness of a strip that wide.
-        let compliances = Vec3::new(
-            fabric.stretch_compliance * 2.0 * x / y,
-            fabric.stretch_compliance * 2.0 * y / x,
-            fabric.shear_compliance * 2.0 * area / spacing.length_squared(),
-        ) * inertia(fabric, rate);
         let exists = size.cmpgt(UVec2::ONE);
         let exists = glam::BVec3::new(exists.x, exists.y, exists.all());
 
@@ -147,6 +150,14 @@ impl Sheet {
         let weights = Vec3::select(exists, Vec3::new(y2 / x2, x2 / y2, 2.0), Vec3::ZERO);
         let stiffest = STIFFEST_RIPPLE * area / (16.0 * weights.element_sum()).max(1.0);
         let stiffness = (fabric.bending_stiffness / inertia(fabric, rate) / area).min(stiffest);
+        let hold_over = HOLD_OVER * (1.0 - stiffness / stiffest);
+
+        // Each cell has its own four sides, so a side has half the stiffness of a strip that wide.
+        let compliances = Vec3::new(
+            fabric.stretch_compliance * 2.0 * x / y,
+            fabric.stretch_compliance * 2.0 * y / x,
+            fabric.shear_compliance * 2.0 * area / spacing.length_squared(),
+        ) * (inertia(fabric, rate) * (1.0 + hold_over));
         Self {
             lengths,
             columns: size.x,
@@ -158,7 +169,7 @@ impl Sheet {
             ),
             rows: size.y,
             stiffnesses: weights * stiffness,
-            bends: (stiffness > 0.0).into(),
+            hold_over,
         }
     }
 }

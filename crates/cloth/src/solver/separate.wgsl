@@ -11,7 +11,7 @@ fn main(thread: Thread, group: Workgroup) {
     let i = job.item + thread.local_index;
     if i >= garments[g].particles { return; }
     let at = garments[g].first_particle + i;
-    var particle = before[at];
+    var particle = unpack(before[at]);
 
     if garments[g].first_contact != NONE && particle.inverse_area != 0.0 {
         let ball = garments[g].first_contact + i;
@@ -20,7 +20,7 @@ fn main(thread: Thread, group: Workgroup) {
         let count = lists[ball];
         var change = vec3f();
         for (var k = 1u; k <= count; k++) {
-            let other = before[lists[k * params.balls + ball]];
+            let other = unpack(before[lists[k * params.balls + ball]]);
             let relative = particle.displacement - other.displacement;
             let gap = (particle.position - other.position) + relative;
             if dot(gap, gap) >= apart * apart { continue; }
@@ -32,5 +32,5 @@ fn main(thread: Thread, group: Workgroup) {
         }
         particle.displacement += RELAXATION * change;
     }
-    after[at] = particle;
+    after[at] = pack(particle);
 }

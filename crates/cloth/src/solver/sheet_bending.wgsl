@@ -6,7 +6,7 @@ const BENDING_LEAD = 1.25;
 
 // A neighbour as seen from `centre`, or zero if it does not exist.
 fn seen_from(centre: Particle, at: u32, offset: i32, exists: bool) -> vec3f {
-    let other = before[u32(i32(at) + select(0, offset, exists))];
+    let other = unpack(before[u32(i32(at) + select(0, offset, exists))]);
     return (other.position - centre.position) + BENDING_LEAD * (other.displacement - centre.displacement);
 }
 

@@ -7,7 +7,7 @@ use gpu_core::{Batch, Buffer, Gpu, Size};
 use mesh_normals::{Table, Topology, Weld};
 use rustc_hash::FxHashMap;
 
-use super::records::{self, Origin, Particle, Target};
+use super::records::{self, Origin, PackedParticle, Target};
 use super::{BLOCK, TILE_INTERIOR};
 use crate::pattern::Edge;
 use crate::{Garment, GarmentId, Result, word};
@@ -54,7 +54,7 @@ pub(super) struct Place {
 pub(crate) struct Storage {
     pub(super) places: Vec<Place>,
     /// A substep reads one and writes the other. Between steps the state is in the first.
-    pub(super) particles: [Buffer<Particle>; 2],
+    pub(super) particles: [Buffer<PackedParticle>; 2],
     pub(super) targets: Buffer<Target>,
     /// The pose of each target, in its garment's space.
     pub(super) goals: Buffer<Vec4>,

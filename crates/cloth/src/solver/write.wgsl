@@ -8,7 +8,7 @@ fn main(thread: Thread, group: Workgroup) {
     if vertex >= garments[g].vertices { return; }
 
     let particle = garments[g].first_particle + map_through(g, garments[g].tables.particle_of, vertex);
-    let position = origins[g].position.xyz + particles[particle].position;
+    let position = origins[g].position.xyz + unpack(particles[particle]).position;
     let at = params.spread.x + params.spread.y * (garments[g].first_vertex + vertex);
     positions[at] = position.x;
     positions[at + 1u] = position.y;

@@ -57,6 +57,21 @@ fn cloth_on_an_incline_obeys_coulomb() {
 }
 
 #[test]
+fn colliders_far_apart_all_act() {
+    // Each end of the strip lands on a table of its own.
+    for pattern in both([13, 2], Vec2::new(6.0, 0.2), &PatternOptions::default()) {
+        let mut rig =
+            Rig::new(&pattern, flat(0.01), IDEAL.stretch_compliance(1e3).shear_compliance(1e3));
+        let table =
+            |x| Collider::cuboid(Vec3::new(x, -0.1, 0.0), Quat::IDENTITY, Vec3::new(0.2, 0.1, 0.2));
+        rig.garment().set_colliders(&[table(3.0), table(-3.0), table(2.5)]).unwrap();
+        let positions = rig.run(2);
+        assert_below(positions[6].y, -0.1);
+        [0, 11, 12].into_iter().for_each(|end| assert_below(-positions[end].y, 0.0));
+    }
+}
+
+#[test]
 fn a_turning_box_carries_cloth_along() {
     let mut rig = Rig::new(
         &square(4, &PatternOptions::default()),

@@ -20,13 +20,17 @@ fn free_fall_is_a_parabola_without_strain() {
     }
 }
 
-/// At this spacing bending is as stiff as a substep allows, as in a curtain of a million triangles.
+/// At this spacing cotton bends as stiffly as a substep allows, as in a curtain of a million
+/// triangles. Softer fabrics hold over more of their corrections instead.
 #[test]
-fn a_fine_sheet_stays_calm_at_its_stiffest_bending() {
+fn a_fine_sheet_stays_calm_at_any_bending() {
     let sheet = Pattern::sheet([24, 24], Vec2::splat(0.07), &pinned(0..24)).unwrap();
-    let positions = Rig::new(&sheet, flat(0.0), Fabric::COTTON).run(4);
-    assert!(positions.iter().all(|position| position.is_finite()));
-    assert_below(worst(strains(&sheet, &positions)), 0.05);
+    for bending in [Fabric::COTTON.bending_stiffness, 2e-7, 1e-7, 0.0] {
+        let positions =
+            Rig::new(&sheet, flat(0.0), Fabric::COTTON.bending_stiffness(bending)).run(4);
+        assert!(positions.iter().all(|position| position.is_finite()));
+        assert_below(worst(strains(&sheet, &positions)), 0.05);
+    }
 }
 
 #[test]
