@@ -9,6 +9,27 @@
 // Keeps some light passing, as trainers do.
 const MAX_ALPHA = 0.999;
 
+struct Projected {
+    center: vec2f,
+    falloff: vec2f,
+    shear: f32,
+    z: f32,
+    red_green: u32,
+    blue_opacity: u32,
+}
+
+// It is stored as two vectors, because drivers move the members of a struct one at a time.
+fn pack_projected(splat: Projected) -> array<vec4u, 2> {
+    let rest = vec4u(bitcast<vec2u>(vec2f(splat.shear, splat.z)), splat.red_green, splat.blue_opacity);
+    return array(bitcast<vec4u>(vec4f(splat.center, splat.falloff)), rest);
+}
+
+fn unpack_projected(record: array<vec4u, 2>) -> Projected {
+    let shape = bitcast<vec4f>(record[0]);
+    let rest = record[1];
+    return Projected(shape.xy, shape.zw, bitcast<f32>(rest.x), bitcast<f32>(rest.y), rest.z, rest.w);
+}
+
 fn splat_opacity(splat: Projected) -> f32 {
     return unpack2x16float(splat.blue_opacity).y;
 }

@@ -3,30 +3,21 @@
 //! Renderers fetch them at random, so each lies in 32 adjoining bytes of a buffer. WebGPU's default
 //! limit would hold only four million, so a device with a low limit gets a second buffer.
 
-use glam::Vec2;
+use glam::UVec4;
 use gpu_core::slot::{Binder, Declaration};
 use gpu_core::{Buffer, Contents, Gpu, Resource, Result, Slot, check_limit, wgpu};
 
-gpu_core::wgsl_struct! {
-    /// `projected.wgsl` says what the fields mean.
-    struct Projected {
-        center: Vec2,
-        falloff: Vec2,
-        shear: f32,
-        z: f32,
-        red_green: u32,
-        blue_opacity: u32,
-    }
-}
+/// `projected.wgsl` says what it holds.
+type Record = [UVec4; 2];
 
 #[derive(Debug)]
 pub(crate) struct Records {
-    pages: Vec<Buffer<Projected>>,
+    pages: Vec<Buffer<Record>>,
     page_len: u32,
 }
 
 fn page_len(gpu: &Gpu) -> u32 {
-    Buffer::<Projected>::max_capacity(gpu).min(gpu_sort::MAX_COUNT)
+    Buffer::<Record>::max_capacity(gpu).min(gpu_sort::MAX_COUNT)
 }
 
 fn page_count(gpu: &Gpu) -> u32 {
@@ -68,7 +59,7 @@ impl Records {
 
 impl Resource for Records {
     fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        let least = size_of::<Projected>() as u64;
+        let least = size_of::<Record>() as u64;
         self.pages.iter().try_for_each(|page| binder.buffer(page.raw(), page.byte_len().max(least)))
     }
 }
@@ -83,17 +74,22 @@ impl Slot for RecordSlot {
     fn declare(&self, declaration: &mut Declaration<'_>) -> Result<()> {
         let gpu = declaration.gpu();
         let (access, signature, [before, after]) = match self {
-            Self::Load => ("read", "load(index: u32) -> Projected", ["return ", ";"]),
-            Self::Store => ("read_write", "store(index: u32, splat: Projected)", ["", " = splat;"]),
+            Self::Load => {
+                ("read", "load(index: u32) -> Projected", ["return unpack_projected(", ");"])
+            }
+            Self::Store => (
+                "read_write",
+                "store(index: u32, splat: Projected)",
+                ["", " = pack_projected(splat);"],
+            ),
         };
-        declaration.structure::<Projected>()?;
         for page in 0..page_count(gpu) {
             let binding = wgpu::BindingType::Buffer {
                 ty: wgpu::BufferBindingType::Storage { read_only: matches!(self, Self::Load) },
                 has_dynamic_offset: false,
-                min_binding_size: wgpu::BufferSize::new(size_of::<Projected>() as u64),
+                min_binding_size: wgpu::BufferSize::new(size_of::<Record>() as u64),
             };
-            let variable = format!("var<storage, {access}> SLOT_{page}: array<Projected>");
+            let variable = format!("var<storage, {access}> SLOT_{page}: array<array<vec4u, 2>>");
             declaration.binding(binding, &variable);
         }
         let mut body = format!("{before}SLOT_0[index]{after}");

@@ -2,7 +2,7 @@
 
 use gpu_arrays::{Arrays, Kind, Reader};
 use gpu_core::{Batch, Buffer, Contents, Gpu, Result, Shader, check_range};
-use gpu_sort::{Compact, Draw, DrawArguments, Order, RadixSort};
+use gpu_sort::{Compact, Draw, DrawArguments, Order, RadixSort, RadixSortOptions};
 
 use crate::bundles;
 
@@ -43,7 +43,7 @@ impl Sorter {
             .param::<u32>("bits");
         Ok(Self {
             compact: Compact::new(gpu, &key, &Default::default())?,
-            sort: RadixSort::new(gpu, &Default::default())?,
+            sort: radix_sort(gpu)?,
             arguments: DrawArguments::new(gpu)?,
             keys: Buffer::new(gpu, "splat keys", 0)?,
             indices: Buffer::new(gpu, "sorted splats", 0)?,
@@ -116,4 +116,9 @@ impl Sorter {
     pub fn byte_len(&self) -> u64 {
         self.keys.byte_len() + self.indices.byte_len() + self.sort.byte_len()
     }
+}
+
+/// A frame's sorts are short and seldom fill their capacity, so they gain nothing from larger tiles.
+pub(crate) fn radix_sort(gpu: &Gpu) -> Result<RadixSort> {
+    RadixSort::new(gpu, &RadixSortOptions::default().keys_per_thread(16))
 }

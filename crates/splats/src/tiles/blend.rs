@@ -18,7 +18,7 @@ const THREADS: u32 = TILE * TILE / 2;
 const MIN_SEGMENT: u32 = 4096;
 /// The most tiles of partial pictures that follow cuts. With more entries, segments get longer.
 const MAX_PIECES: u32 = 2048;
-/// A pixel stops before the splat that would let less light through, as in trainers.
+/// A pixel stops once less light than this passes, as in trainers.
 const MIN_LIGHT: f32 = 1e-4;
 
 pub(super) struct Frame<'a> {

@@ -4,13 +4,16 @@
 // tile's 16 columns and 16 rows it reaches. Those bits are transposed into a mask of splats for every
 // column and every row, and a thread then visits only the splats that reach its pixels.
 
+// The arrays have a row for each 32 splats, because wgpu clamps every index that is not a constant.
+const WORDS = THREADS / 32u;
+
 // u = x * shapes.x + y * shapes.y + shapes.z, and shapes.w is log2 of the opacity.
-var<workgroup> shapes: array<vec4f, THREADS>;
+var<workgroup> shapes: array<array<vec4f, 32>, WORDS>;
 // v = y * shades.x + shades.y, then red and green as halves, and blue.
-var<workgroup> shades: array<vec4u, THREADS>;
-var<workgroup> distances: array<f32, THREADS>;
-var<workgroup> covers: array<u32, THREADS>;
-var<workgroup> masks: array<u32, THREADS>;
+var<workgroup> shades: array<array<vec4u, 32>, WORDS>;
+var<workgroup> distances: array<array<f32, 32>, WORDS>;
+var<workgroup> covers: array<array<u32, 32>, WORDS>;
+var<workgroup> masks: array<array<u32, 32>, WORDS>;
 // The last round that some pixel was still open for.
 var<workgroup> open_round: atomic<u32>;
 
@@ -35,23 +38,22 @@ fn cover(splat: Projected, center: vec2f, reach: f32) -> u32 {
     return bits.x | (bits.y << 16u);
 }
 
-fn ready(slot: u32, splat: Projected, origin: vec2f) -> u32 {
+fn ready(slot: vec2u, splat: Projected, origin: vec2f) -> u32 {
     let center = splat.center - origin;
     let blue_opacity = unpack2x16float(splat.blue_opacity);
     let u = vec2f(1.0, -splat.shear) * splat.falloff.x;
     let v = vec2f(1.0, -center.y) * splat.falloff.y;
-    shapes[slot] = vec4f(u, -dot(u, center), log2(blue_opacity.y));
-    shades[slot] = vec4u(bitcast<vec2u>(v), splat.red_green, bitcast<u32>(blue_opacity.x));
+    shapes[slot.x][slot.y] = vec4f(u, -dot(u, center), log2(min(blue_opacity.y, MAX_ALPHA)));
+    shades[slot.x][slot.y] = vec4u(bitcast<vec2u>(v), splat.red_green, bitcast<u32>(blue_opacity.x));
     if WRITES_DEPTH || OCCLUDED {
-        distances[slot] = splat.z;
+        distances[slot.x][slot.y] = splat.z;
     }
     return cover(splat, center, max(reach_squared(blue_opacity.y), 0.0));
 }
 
-// The upper of a thread's pixels. Each run of 32 threads takes a block of 8 × 8, which few splats reach.
+// The upper of a thread's pixels.
 fn pixel_in_tile(local_index: u32) -> vec2u {
-    let block = local_index / 32u;
-    return vec2u(block % 2u * 8u + local_index % 8u, block / 2u * 8u + local_index / 8u % 4u * 2u);
+    return vec2u(local_index % TILE, local_index / TILE * 2u);
 }
 
 // Past the end of the list, any entry will do.
@@ -59,24 +61,71 @@ fn splat_at(list: List, entry: u32) -> u32 {
     return entry_splats[min(entry, max(list.end, 1u) - 1u)];
 }
 
+// Which of the 32 splats of a word reach a line: a column, or a row plus 16.
+fn reaching(word: u32, line: u32) -> u32 {
+    var mask = 0u;
+    @unroll for (var i = 0u; i < 32u; i++) {
+        mask += ((covers[word][i] >> line) & 1u) << i;
+    }
+    return mask;
+}
+
+// Blends one splat of a word into two pixels, the upper of which is at `place`.
+fn blend_splat(word: u32, bit: u32, place: vec2f, nearness: vec2f, pixels: ptr<function, array<Pixel, 2>>) {
+    let shape = shapes[word][bit];
+    let shade = shades[word][bit];
+    let tint = vec3f(unpack2x16float(shade.z), bitcast<f32>(shade.w));
+    var u = place.x * shape.x + (place.y * shape.y + shape.z);
+    var v = place.y * bitcast<f32>(shade.x) + bitcast<f32>(shade.y);
+    @unroll for (var row = 0u; row < 2u; row++) {
+        let alpha = exp2(shape.w - u * u - v * v);
+        var weight = select(0.0, alpha * pixels[row].light, alpha >= MIN_ALPHA);
+        if OCCLUDED {
+            weight = select(weight, 0.0, distances[word][bit] * nearness[row] > 1.0);
+        }
+        pixels[row].light -= weight;
+        pixels[row].color += weight * tint;
+        if WRITES_DEPTH {
+            pixels[row].z_sum += weight * distances[word][bit];
+        }
+        u += shape.y;
+        v += bitcast<f32>(shade.x);
+    }
+}
+
+fn blend_word(word: u32, within: vec2u, nearness: vec2f, pixels: ptr<function, array<Pixel, 2>>) {
+    let upper = select(0u, masks[word][TILE + within.y], pixels[0].light > MIN_LIGHT);
+    let lower = select(0u, masks[word][TILE + within.y + 1u], pixels[1].light > MIN_LIGHT);
+    var bits = masks[word][within.x] & (upper | lower);
+    // Two splats a turn halve the cost of the counter that wgpu adds to the loop.
+    while bits != 0u {
+        let first = firstLeadingBit(bits);
+        bits ^= 1u << first;
+        blend_splat(word, first, vec2f(within), nearness, pixels);
+        if bits == 0u {
+            break;
+        }
+        let second = firstLeadingBit(bits);
+        bits ^= 1u << second;
+        blend_splat(word, second, vec2f(within), nearness, pixels);
+    }
+}
+
 fn blend(list: List, local_index: u32) -> array<Pixel, 2> {
     let within = pixel_in_tile(local_index);
-    let place = vec2f(within);
     let origin = vec2f(list.tile * TILE) + 0.5;
     var pixels: array<Pixel, 2>;
-    // A pixel's light while it is open, and then zero, which makes every later weight zero.
-    var open: array<f32, 2>;
-    var nearness: array<f32, 2>;
+    var nearness: vec2f;
     @unroll for (var row = 0u; row < 2u; row++) {
         let at = list.tile * TILE + within + vec2u(0u, row);
-        pixels[row].light = 1.0;
-        open[row] = f32(all(at < params.size));
+        pixels[row].light = f32(all(at < params.size));
         nearness[row] = occluder_nearness(min(at, params.size - 1u));
     }
     if local_index == 0u {
         atomicStore(&open_round, list.start);
     }
 
+    let slot = vec2u(local_index / 32u, local_index % 32u);
     // The nearest splat of a word takes its highest bit, which is the cheapest to find.
     let own = local_index ^ 31u;
     // A splat is fetched a round ahead, and its index two.
@@ -85,64 +134,26 @@ fn blend(list: List, local_index: u32) -> array<Pixel, 2> {
     for (var first = list.start; first < list.end; first += THREADS) {
         var covered = 0u;
         if first + own < list.end {
-            covered = ready(local_index, next, origin);
+            covered = ready(slot, next, origin);
         }
         if first + own + THREADS < list.end {
             next = projected_load(after_next);
             after_next = splat_at(list, first + own + 2u * THREADS);
         }
-        covers[local_index] = covered;
+        covers[slot.x][slot.y] = covered;
+        workgroupBarrier();
+        masks[slot.x][slot.y] = reaching(slot.x, slot.y);
         workgroupBarrier();
 
-        var mask = 0u;
-        @unroll for (var i = 0u; i < 32u; i++) {
-            mask |= ((covers[(local_index & ~31u) + i] >> (local_index & 31u)) & 1u) << i;
+        @unroll for (var word = 0u; word < WORDS; word++) {
+            blend_word(word, within, nearness, &pixels);
         }
-        masks[local_index] = mask;
-        workgroupBarrier();
-
-        @unroll for (var word = 0u; word < THREADS; word += 32u) {
-            let upper = select(0u, masks[word + TILE + within.y], open[0] > 0.0);
-            let lower = select(0u, masks[word + TILE + within.y + 1u], open[1] > 0.0);
-            var bits = masks[word + within.x] & (upper | lower);
-            while bits != 0u {
-                let bit = firstLeadingBit(bits);
-                bits ^= 1u << bit;
-                let shape = shapes[word + bit];
-                let shade = shades[word + bit];
-                let tint = vec3f(unpack2x16float(shade.z), bitcast<f32>(shade.w));
-                var u = place.x * shape.x + (place.y * shape.y + shape.z);
-                var v = place.y * bitcast<f32>(shade.x) + bitcast<f32>(shade.y);
-                @unroll for (var row = 0u; row < 2u; row++) {
-                    let alpha = min(MAX_ALPHA, exp2(shape.w - u * u - v * v));
-                    var weight = select(0.0, alpha * open[row], alpha >= MIN_ALPHA);
-                    if OCCLUDED {
-                        weight = select(weight, 0.0, distances[word + bit] * nearness[row] > 1.0);
-                    }
-                    let goes_on = open[row] - weight > MIN_LIGHT;
-                    open[row] = select(0.0, open[row] - weight, goes_on);
-                    if goes_on {
-                        pixels[row].light = open[row];
-                        pixels[row].color += weight * tint;
-                        if WRITES_DEPTH {
-                            pixels[row].z_sum += weight * distances[word + bit];
-                        }
-                    }
-                    u += shape.y;
-                    v += bitcast<f32>(shade.x);
-                }
-            }
-        }
-
-        if open[0] + open[1] > 0.0 {
+        if max(pixels[0].light, pixels[1].light) > MIN_LIGHT {
             atomicStore(&open_round, first + THREADS);
         }
         if workgroupUniformLoad(&open_round) != first + THREADS {
             break;
         }
-    }
-    @unroll for (var row = 0u; row < 2u; row++) {
-        pixels[row].light *= select(-1.0, 1.0, open[row] > 0.0);
     }
     return pixels;
 }

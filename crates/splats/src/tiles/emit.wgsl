@@ -5,8 +5,6 @@
 // writes a chunk if it finds itself deep inside a block, and otherwise leaves.
 
 var<workgroup> block_starts: array<u32, BLOCK>;
-var<workgroup> block_boxes: array<u32, BLOCK>;
-var<workgroup> block_splats: array<u32, BLOCK>;
 
 fn block_holding(entry: u32) -> u32 {
     var block = 0u;
@@ -16,6 +14,22 @@ fn block_holding(entry: u32) -> u32 {
         }
     }
     return block;
+}
+
+fn write_entry(block: u32, count: u32, entry: u32) {
+    var owner = 0u;
+    @unroll for (var level = 1u; level < BLOCK_BITS + 1u; level++) {
+        let next = owner + (BLOCK >> level);
+        owner = select(owner, next, block_starts[next] <= entry);
+    }
+    let place = block * BLOCK + owner;
+    let corners = box_corners(ordered_boxes[place]);
+    let width = corners.z + 1u - corners.x;
+    let within = entry - block_starts[owner];
+    // Exact for a box of up to 256 × 256 bins, and much cheaper than an integer division.
+    let row = u32((f32(within) + 0.5) / f32(width));
+    entry_bins[entry] = (corners.y + row) * params.columns + corners.x + within - row * width;
+    entry_splats[entry] = order[count - 1u - place];
 }
 
 fn main(thread: Thread, group: Workgroup) {
@@ -49,12 +63,8 @@ fn main(thread: Thread, group: Workgroup) {
     var entries = 0u;
     @unroll for (var i = 0u; i < PER_THREAD; i++) {
         let place = block * BLOCK + own + i;
-        let held = min(place, count - 1u);
-        let packed = ordered_boxes[held];
-        block_boxes[own + i] = packed;
-        block_splats[own + i] = order[count - 1u - held];
         before[i] = entries;
-        entries += select(0u, box_area(packed), place < count);
+        entries += select(0u, box_area(ordered_boxes[min(place, count - 1u)]), place < count);
     }
     let first = offsets[block] + scan_exclusive(thread, entries).prefix;
     @unroll for (var i = 0u; i < PER_THREAD; i++) {
@@ -62,18 +72,9 @@ fn main(thread: Thread, group: Workgroup) {
     }
     workgroupBarrier();
 
-    for (var entry = start + thread.local_index; entry < end; entry += 256u) {
-        var owner = 0u;
-        @unroll for (var level = 1u; level < BLOCK_BITS + 1u; level++) {
-            let next = owner + (BLOCK >> level);
-            owner = select(owner, next, block_starts[next] <= entry);
-        }
-        let corners = box_corners(block_boxes[owner]);
-        let width = corners.z + 1u - corners.x;
-        let within = entry - block_starts[owner];
-        // Exact for a box of up to 256 × 256 bins, and much cheaper than an integer division.
-        let row = u32((f32(within) + 0.5) / f32(width));
-        entry_bins[entry] = (corners.y + row) * params.columns + corners.x + within - row * width;
-        entry_splats[entry] = block_splats[owner];
+    // Two searches at a time keep each other from waiting. A thread's last entry may be written twice.
+    for (var entry = start + thread.local_index; entry < end; entry += 512u) {
+        write_entry(block, count, entry);
+        write_entry(block, count, select(entry, entry + 256u, entry + 256u < end));
     }
 }

@@ -8,6 +8,7 @@ use gpu_sort::{Order, RadixSort};
 
 use super::Grid;
 use crate::project::Projection;
+use crate::sorter::radix_sort;
 
 /// The splats that one workgroup counts.
 const BLOCK: u32 = 1024;
@@ -74,7 +75,7 @@ impl Lists {
             sum: Kernel::new(gpu, &sum)?,
             emit: Kernel::new(gpu, &emit)?,
             find_starts: Kernel::new(gpu, &find_starts)?,
-            sort: RadixSort::new(gpu, &Default::default())?,
+            sort: radix_sort(gpu)?,
             ordered_boxes: Buffer::new(gpu, "ordered splat boxes", 0)?,
             offsets: Buffer::new(gpu, "tile entry offsets", 0)?,
             needed: Buffer::new(gpu, "tile entry count", 1)?,

@@ -6,7 +6,7 @@
 
 struct Pixel {
     color: vec3f,
-    // The share of light that still passes. It is negated once the pixel has stopped.
+    // The share of light that still passes.
     light: f32,
     z_sum: f32,
 }
@@ -57,7 +57,7 @@ fn partial_index(piece: u32, tile: vec2u, within: vec2u) -> u32 {
 
 fn write_pixel(at: vec2u, pixel: Pixel) {
     if all(at < params.size) {
-        let light = abs(pixel.light);
+        let light = pixel.light;
         textureStore(color, at, vec4f(pixel.color, 1.0 - light) + light * params.background);
         write_depth(at, pixel.z_sum / max(1.0 - light, 1e-6));
     }
