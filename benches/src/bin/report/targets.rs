@@ -83,6 +83,13 @@ fn targets() -> Vec<Target> {
     let portable =
         Ratio(Id("sort-pairs", large, "resident-portable"), Id("sort-pairs", large, "cub"));
     add("portable sort of 2^24 pairs, time over CUB", portable, AtMost, 1.8, Some(1.4));
+    for keys in ["sort-skewed-equal", "sort-skewed-few", "sort-skewed-sorted", "sort-skewed-sparse"]
+    {
+        let skewed = Ratio(ours(keys, large), ours("sort-pairs", large));
+        add(&format!("{keys}, time over random keys"), skewed, AtMost, 1.3, None);
+    }
+    let scratch = Field(ours("sort-pairs", large), "scratch_over_data");
+    add("sort of 2^24 pairs, scratch over data", scratch, AtMost, 1.15, None);
     add("prefix sum of 2^24, time over CUB", over("scan", large, "cub"), AtMost, 1.7, Some(1.1));
     add("compaction of 2^24, time over CUB", over("compact", large, "cub"), AtMost, 1.7, Some(1.1));
 

@@ -12,7 +12,7 @@ var<workgroup> cells: array<atomic<u32>, max(RANKING_ROWS, WINDOW) * RADIX>;
 
 var<private> keys: array<u32, KEYS>;
 var<private> values: array<u32, KEYS>;
-// Each key's place: first among its team's keys of that digit, then in the ordered tile.
+// Each key's place: first among its team's keys of that digit, then in the ordered tile, staggered.
 var<private> places: array<u32, KEYS>;
 // Where this thread's column of the ordered tile goes in the output.
 var<private> destinations: array<u32, KEYS>;
@@ -78,6 +78,12 @@ fn find_run(thread: Thread, tile: u32, digit: u32) -> Run {
     return Run(start, count);
 }
 
+// Shuffles each row of places alike. Evenly spread keys, such as a count, land a power of two apart, and
+// would otherwise all meet in one bank of workgroup memory.
+fn stagger(place: u32) -> u32 {
+    return place ^ (place / 32u % (RADIX / 32u));
+}
+
 // Puts `word` in the cells if its place is among the rows from `window` on.
 fn deposit(window: u32, place: u32, word: u32) {
     let cell = place - window * RADIX;
@@ -115,7 +121,7 @@ fn main(thread: Thread, group: Workgroup) {
     workgroupBarrier();
     let which = vec4u(afresh(params.digit.x), params.digit.yzw);
     @unroll for (var row = 0u; row < KEYS; row++) {
-        places[row] += load_count(team, digit_of(keys[row], which));
+        places[row] = stagger(places[row] + load_count(team, digit_of(keys[row], which)));
     }
 
     @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
@@ -159,7 +165,7 @@ fn write_keys(window: u32, rank: u32, size: u32, is_whole: bool) {
     @unroll for (var row = 0u; row < WINDOW; row++) {
         let place = (window + row) * RADIX + rank;
         if is_whole || place < size {
-            let key = atomicLoad(&cells[row * RADIX + rank]);
+            let key = atomicLoad(&cells[row * RADIX + stagger(rank)]);
             destinations[window + row] = atomicLoad(&offsets[digit_of(key, params.digit)]) + place;
             keys_out[destinations[window + row]] = key;
         }
@@ -169,7 +175,7 @@ fn write_keys(window: u32, rank: u32, size: u32, is_whole: bool) {
 fn write_values(window: u32, rank: u32, size: u32, is_whole: bool) {
     @unroll for (var row = 0u; row < WINDOW; row++) {
         if is_whole || (window + row) * RADIX + rank < size {
-            store_value(destinations[window + row], atomicLoad(&cells[row * RADIX + rank]));
+            store_value(destinations[window + row], atomicLoad(&cells[row * RADIX + stagger(rank)]));
         }
     }
 }
