@@ -3,14 +3,15 @@
 //! Both alternate between two kernels and four buffers, give each dispatch its own parameter, and
 //! are timed from creating the encoder to `finish`, which is where wgpu does the encoding.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use gpu_core::{Buffer, Gpu, Kernel, Shader, wgpu};
 use pollster::block_on;
-use resident_benches::Suite;
+use resident_benches::{Record, Suite};
 
 const DISPATCHES: u32 = 1000;
+const RUNS: u32 = 200;
 const CASE: &str = "record-dispatches";
 
 fn main() -> Result<()> {
@@ -28,18 +29,21 @@ fn main() -> Result<()> {
             ensure!(block_on(ours.read(..))? == block_on(theirs.read(..))?, "the two disagree");
         }
 
-        let size = DISPATCHES.into();
-        suite
-            .time((CASE, size, "resident"), |_| frame(&gpu, |e| resident.record(&gpu, e, &ours)))?;
-        suite.time((CASE, size, "wgpu"), |_| frame(&gpu, |e| by_hand.record(&gpu, e)))?;
+        // They take turns, so that whatever else the machine does slows both alike.
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..RUNS {
+            times[0].push(frame(&gpu, |encoder| resident.record(&gpu, encoder, &ours))?);
+            times[1].push(frame(&gpu, |encoder| by_hand.record(&gpu, encoder))?);
+        }
+        for (name, times) in ["resident", "wgpu"].into_iter().zip(times) {
+            suite.add(Record::new(CASE, DISPATCHES.into(), name, times));
+        }
     }
     suite.finish()
 }
 
-fn frame(
-    gpu: &Gpu,
-    record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<()>,
-) -> Result<Vec<Duration>> {
+/// Returns the milliseconds that recording took.
+fn frame(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<()>) -> Result<f64> {
     let start = Instant::now();
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     record(&mut encoder)?;
@@ -47,7 +51,7 @@ fn frame(
     let elapsed = start.elapsed();
     gpu.queue().submit([commands]);
     block_on(gpu.idle())?;
-    Ok(vec![elapsed])
+    Ok(elapsed.as_secs_f64() * 1e3)
 }
 
 const OPERATORS: [&str; 2] = ["+=", "^="];

@@ -68,7 +68,8 @@ impl Suite {
         self.filters.is_empty() || self.filters.iter().any(|filter| case.contains(filter))
     }
 
-    /// Times `work` with GPU timestamps. `restore` runs before every run, untimed.
+    /// Times `work` with GPU timestamps. `restore` runs before every run, untimed. `id` is the case,
+    /// the size and the implementation.
     pub fn time_gpu(
         &mut self,
         id: (&str, u64, &str),
@@ -100,17 +101,7 @@ impl Suite {
         Ok(self.add(record))
     }
 
-    /// Times anything: `sample` is asked for some runs, and returns the times of one or more.
-    /// `id` is the case, the size and the implementation.
-    pub fn time(
-        &mut self,
-        id: (&str, u64, &str),
-        sample: impl FnMut(u64) -> Result<Vec<Duration>>,
-    ) -> Result<&mut Record> {
-        let record = self.measure(id, sample)?;
-        Ok(self.add(record))
-    }
-
+    /// `sample` is asked for some runs, and returns the times of one or more.
     fn measure(
         &mut self,
         (case, size, implementation): (&str, u64, &str),
