@@ -110,6 +110,10 @@ fn bad_input_is_one_line_and_no_file() {
     fails(&["--baseline", "--resolution", "4000"], &["resolution", "2048"]);
     scratch.fails(&["cloth", "--out", "a.ply"], &["a.ply", ".png or .obj"]);
     scratch.exits_with(2, &["cloth", "--resolution", "1"]);
+    for needs_mesh in ["--drop", "--pins=0", "--pin-top=10"] {
+        scratch.exits_with(2, &["cloth", needs_mesh]);
+        scratch.exits_with(2, &["cloth", "--resolution", "8", needs_mesh]);
+    }
 }
 
 #[data_test]

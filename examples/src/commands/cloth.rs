@@ -21,7 +21,9 @@ pub(super) struct Args {
     /// An OBJ or glTF file with y up, in any units. Without one, a curtain hangs against a sphere.
     mesh: Option<PathBuf>,
     /// Particles a side of the curtain. The default suits the adapter: 708 on a discrete GPU.
-    #[arg(long, value_name = "N", conflicts_with = "mesh", value_parser = clap::value_parser!(u32).range(2..=4096))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=4096))]
+    // clap stops requiring a mesh once something conflicts with it, so its flags are named too.
+    #[arg(conflicts_with_all = ["mesh", "pin_top", "pins", "drop"])]
     resolution: Option<u32>,
     /// How many frames of 1/60 s to simulate before writing the output.
     #[arg(long, value_name = "N", default_value_t = 240)]
