@@ -80,6 +80,13 @@ gpu_core::wgsl_struct! {
     }
 }
 
+impl Tables {
+    /// Whether more than its first tether holds any particle.
+    pub(crate) fn has_more_limits(&self) -> bool {
+        self.more_tethers != 0 || self.held != NONE
+    }
+}
+
 impl Default for Tables {
     fn default() -> Self {
         Self { more_tethers: 0, tether_unit: 0.0, ..bytemuck::cast([NONE; 9]) }

@@ -53,7 +53,7 @@ fn advance(scene: Scene, i: u32, projected: Particle) -> Particle {
         return particle;
     }
     particle.displacement += tether_pull(scene, particle, particle.link);
-    if scene.more_limits {
+    if MORE_LIMITS && scene.more_limits {
         let g = scene.garment;
         for (var layer = 0u; layer < garments[g].tables.more_tethers; layer++) {
             let tether = look_up(g, garments[g].tables.tethers, layer * garments[g].particles + i);

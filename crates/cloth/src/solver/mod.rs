@@ -12,6 +12,7 @@ mod storage;
 
 use glam::{UVec2, Vec3, Vec4};
 use gpu_core::{Arg, Batch, Buffer, Gpu, Kernel, Shader};
+use rustc_hash::FxHashMap;
 
 use crate::collider::{CAPSULE, PLANE, Sweep};
 use crate::pattern::{ANCHOR_BITS, Edge, NO_TETHER, PATCH_PARTICLES, PATCH_THREADS};
@@ -28,6 +29,8 @@ pub(crate) use storage::Storage;
 
 /// The threads in a workgroup that takes one item each.
 const BLOCK: u32 = 128;
+/// The items for each thread of the kernels that do little with one.
+const RUN: u32 = 4;
 /// The threads in a workgroup of `sheet.wgsl`, which loads four particles for each.
 const TILE_THREADS: u32 = 192;
 /// The columns and rows that such a workgroup finishes, out of the 32 by 24 that it loads.
@@ -51,9 +54,8 @@ pub(crate) struct Solver {
     aim: Kernel,
     carry: Kernel,
     write: Kernel,
-    /// These are the large ones, and are compiled when a garment first needs them. A sheet has a
-    /// kernel without bending, which takes fewer registers, and one with it.
-    sheets: [Option<Kernel>; 2],
+    /// These are the large ones, and are compiled when a garment first needs them.
+    sheets: FxHashMap<SheetNeeds, Kernel>,
     mesh: Option<MeshKernels>,
     self_collision: Option<SelfCollision>,
     colliders: Buffer<Sweep>,
@@ -72,6 +74,8 @@ fn job_shader(label: &str, wgsl: &'static str) -> Shader {
         .include(&particle_shader())
         .workgroup_size([BLOCK])
         .zero_workgroup_memory(false)
+        .constant("BLOCK", BLOCK)
+        .constant("RUN", RUN)
         .constant("NONE", NONE)
         .read::<u32>("words")
         .read::<records::Garment>("garments")
@@ -95,12 +99,21 @@ fn advancing_shader(label: &str, wgsl: &'static str) -> Shader {
         .param::<Substep>("substep")
 }
 
-fn sheet_kernel(gpu: &Gpu, bends: bool) -> Result<Kernel> {
+/// The parts of the sheets' kernel that are left out unless some sheet needs them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SheetNeeds {
+    bending: bool,
+    /// Whether more than its first tether holds a particle.
+    more_limits: bool,
+}
+
+fn sheet_kernel(gpu: &Gpu, needs: SheetNeeds) -> Result<Kernel> {
     let shader = advancing_shader("cloth sheet", include_str!("sheet.wgsl"))
         .source("sheet_bending.wgsl", include_str!("sheet_bending.wgsl"))
         .workgroup_size([TILE_THREADS])
         .constant("THREADS", TILE_THREADS)
-        .constant("BENDS", bends)
+        .constant("BENDS", needs.bending)
+        .constant("MORE_LIMITS", needs.more_limits)
         .constant("INTERIOR_COLUMNS", TILE_INTERIOR.x)
         .constant("INTERIOR_ROWS", TILE_INTERIOR.y);
     Kernel::new(gpu, &shader)
@@ -119,15 +132,19 @@ impl MeshKernels {
             .constant("PARTICLES", PATCH_PARTICLES)
             .read::<Edge>("edges")
             .write::<PackedParticle>("particles");
-        let advance = advancing_shader("cloth mesh", include_str!("mesh.wgsl"));
+        let advance =
+            advancing_shader("cloth mesh", include_str!("mesh.wgsl")).constant("MORE_LIMITS", true);
         Ok(Self { patches: Kernel::new(gpu, &patches)?, advance: Kernel::new(gpu, &advance)? })
     }
 }
 
 impl Step<'_> {
-    fn any_sheet_bends(&self) -> bool {
-        let mut sheets = self.garments.iter().filter(|garment| garment.pattern.0.grid.is_some());
-        sheets.any(|sheet| sheet.fabric.bending_stiffness > 0.0)
+    fn sheet_needs(&self) -> SheetNeeds {
+        let sheets = || self.garments.iter().filter(|garment| garment.pattern.0.grid.is_some());
+        SheetNeeds {
+            bending: sheets().any(|sheet| sheet.fabric.bending_stiffness > 0.0),
+            more_limits: sheets().any(|sheet| sheet.pattern.0.tables.has_more_limits()),
+        }
     }
 }
 
@@ -187,7 +204,7 @@ impl Solver {
                     .write::<f32>("positions")
                     .param::<[u32; 2]>("spread"),
             )?,
-            sheets: [None, None],
+            sheets: FxHashMap::default(),
             mesh: None,
             self_collision: None,
             colliders: Buffer::new(gpu, "cloth colliders", 0)?,
@@ -203,9 +220,9 @@ impl Solver {
         progress: &mut Progress,
     ) -> Result<bool> {
         let replaced = Self::allocate(batch, step, progress)?;
-        let sheet = &mut self.sheets[usize::from(step.any_sheet_bends())];
-        if !progress.storage.tile_jobs.is_empty() && sheet.is_none() {
-            *sheet = Some(sheet_kernel(batch.gpu(), step.any_sheet_bends())?);
+        let needs = step.sheet_needs();
+        if !progress.storage.tile_jobs.is_empty() && !self.sheets.contains_key(&needs) {
+            self.sheets.insert(needs, sheet_kernel(batch.gpu(), needs)?);
         }
         if !progress.storage.mesh_jobs.is_empty() && self.mesh.is_none() {
             self.mesh = Some(MeshKernels::new(batch.gpu())?);
@@ -225,7 +242,7 @@ impl Solver {
         progress: &mut Progress,
     ) -> Result<()> {
         let Progress { storage, neighbours, clock, .. } = progress;
-        let sheet = &self.sheets[usize::from(step.any_sheet_bends())];
+        let sheet = self.sheets.get(&step.sheet_needs());
         let [mut before, mut after] = storage.particles.each_ref();
         for remaining in (0..step.substeps).rev() {
             if let (Some(kernels), Some(lists)) = (&mut self.self_collision, &neighbours) {
@@ -276,7 +293,7 @@ impl Solver {
         storage.dispatch(
             batch,
             &self.write,
-            storage.vertex_jobs,
+            storage.vertex_runs,
             &[
                 ("origins", &storage.origins),
                 ("particles", &storage.particles[0]),

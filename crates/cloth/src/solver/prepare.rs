@@ -162,7 +162,7 @@ impl Solver {
         storage.dispatch(
             batch,
             &self.carry,
-            storage.particle_jobs,
+            storage.particle_runs,
             &[("origins", origins), ("targets", &storage.targets), ("particles", particles)],
         )?;
         Ok(records.iter().any(|record| record.reset == 1))

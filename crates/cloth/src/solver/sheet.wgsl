@@ -34,8 +34,8 @@ fn heading(particle: Particle, middle: vec3f) -> vec3f {
 
 fn keep_apart(a: ptr<function, vec4f>, b: ptr<function, vec4f>, rest: f32, compliance: f32, reach: f32) {
     let span = (*b).xyz - (*a).xyz;
-    let ratio = rest * inverseSqrt(fma(span.x, span.x, fma(span.y, span.y, fma(span.z, span.z, TINY))));
-    let excess = clamp(ratio, 1.0 - TOLERANCE, 1.0 + TOLERANCE) - ratio;
+    let strain = 1.0 - rest * inverseSqrt(fma(span.x, span.x, fma(span.y, span.y, fma(span.z, span.z, TINY))));
+    let excess = select(0.0, strain, abs(strain) > TOLERANCE);
     let scale = excess / (((*a).w + (*b).w) * (1.0 / reach) + compliance);
     *a = vec4f((*a).xyz + span * (scale * (*a).w), (*a).w);
     *b = vec4f((*b).xyz - span * (scale * (*b).w), (*b).w);
@@ -85,6 +85,9 @@ fn main(thread: Thread, group: Workgroup) {
     let corner = vec2i(which * vec2u(INTERIOR_COLUMNS, INTERIOR_ROWS)) - vec2i(HALO);
     let middle = unpack(before[first + index_at(sheet, corner + vec2i(vec2u(WIDTH, HEIGHT) / 2u))]).position;
 
+    // Not needed until the end, but it loads alongside the particles.
+    let scene = scene_of(job.garment);
+
     let own = vec2u(thread.local_index % WIDTH, thread.local_index / WIDTH);
     @unroll for (var row = 0u; row < HEIGHT; row += HEIGHT / 4u) {
         let place = own + vec2u(0u, row);
@@ -104,7 +107,6 @@ fn main(thread: Thread, group: Workgroup) {
         workgroupBarrier();
     }
 
-    let scene = scene_of(job.garment);
     for (var item = thread.local_index; item < INTERIOR_COLUMNS * INTERIOR_ROWS; item += THREADS) {
         let place = HALO + vec2u(item % INTERIOR_COLUMNS, item / INTERIOR_COLUMNS);
         let on_sheet = vec2u(corner + vec2i(place));

@@ -8,7 +8,7 @@ use mesh_normals::{Table, Topology, Weld};
 use rustc_hash::FxHashMap;
 
 use super::records::{self, Origin, PackedParticle, Target};
-use super::{BLOCK, TILE_INTERIOR};
+use super::{BLOCK, RUN, TILE_INTERIOR};
 use crate::pattern::Edge;
 use crate::{Garment, GarmentId, Result, word};
 
@@ -64,8 +64,10 @@ pub(crate) struct Storage {
     pub(super) edges: Buffer<Edge>,
     pub(super) particle_jobs: Jobs,
     pub(super) target_jobs: Jobs,
-    pub(super) vertex_jobs: Jobs,
     pub(super) mesh_jobs: Jobs,
+    /// These two take `RUN` blocks at a time.
+    pub(super) particle_runs: Jobs,
+    pub(super) vertex_runs: Jobs,
     pub(super) tile_jobs: Jobs,
     pub(super) patch_jobs: Vec<Jobs>,
     pub(crate) positions: Buffer<f32>,
@@ -99,13 +101,14 @@ impl Storage {
             targets += word(data.targets.len());
         }
 
-        let mut blocks = |count: fn(&Garment) -> u32| {
-            Jobs::new(&mut words, garments, |garment| (0..count(garment)).step_by(BLOCK as usize))
+        let mut blocks = |size: u32, count: fn(&Garment) -> u32| {
+            Jobs::new(&mut words, garments, |garment| (0..count(garment)).step_by(size as usize))
         };
-        let particle_jobs = blocks(|garment| garment.pattern.particle_count());
-        let target_jobs = blocks(|garment| word(garment.goals.len()));
-        let vertex_jobs = blocks(|garment| garment.pattern.vertex_count());
-        let mesh_jobs = blocks(|garment| {
+        let particle_jobs = blocks(BLOCK, |garment| garment.pattern.particle_count());
+        let target_jobs = blocks(BLOCK, |garment| word(garment.goals.len()));
+        let particle_runs = blocks(RUN * BLOCK, |garment| garment.pattern.particle_count());
+        let vertex_runs = blocks(RUN * BLOCK, |garment| garment.pattern.vertex_count());
+        let mesh_jobs = blocks(BLOCK, |garment| {
             garment.pattern.0.grid.map_or(garment.pattern.particle_count(), |_| 0)
         });
         let tile_jobs = Jobs::new(&mut words, garments, |garment| {
@@ -137,7 +140,8 @@ impl Storage {
             places,
             particle_jobs,
             target_jobs,
-            vertex_jobs,
+            particle_runs,
+            vertex_runs,
             mesh_jobs,
             tile_jobs,
             patch_jobs,
