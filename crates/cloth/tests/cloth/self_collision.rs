@@ -71,8 +71,9 @@ fn pile(
 
 #[test]
 fn a_pile_does_not_pass_through_itself() {
+    // Given longer, the coarse sheet can spring out flat, and then there is no pile to compare with.
     let (sizes, tenths): (&[_], _) =
-        if Rig::is_software() { (&[[14, 28]], 7) } else { (&[[14, 28], [48, 96], [128, 256]], 30) };
+        if Rig::is_software() { (&[[14, 28]], 7) } else { (&[[48, 96], [128, 256]], 30) };
     for &size in sizes {
         for pattern in both(size, Vec2::new(0.5, 1.0), &PatternOptions::default()) {
             let (cut, overflows) = pile(&pattern, &ClothOptions::default(), true, tenths);
