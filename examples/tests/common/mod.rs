@@ -52,6 +52,8 @@ impl Scratch {
         let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_resident").into()));
         command.args(args).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        // scripts/test-validation sets this, and the loader's lines would pass for the program's.
+        command.env_remove("VK_LOADER_DEBUG");
         command
     }
 
@@ -61,6 +63,8 @@ impl Scratch {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let printed = Printed { stdout: text(&output.stdout), stderr: text(&output.stderr) };
         assert_eq!(output.status.code(), Some(status), "resident {args:?}: {}", printed.stderr);
+        // Vulkan's validation layers print here, where that script cannot see.
+        assert!(!printed.stdout.contains("Validation "), "resident {args:?}: {}", printed.stdout);
         printed
     }
 }
