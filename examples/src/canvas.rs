@@ -41,15 +41,13 @@ pub(crate) async fn save<T>(
         }),
         ..Default::default()
     };
-    let pixels = gpu.submit(|batch| {
+    gpu.submit(|batch| {
         let prepared = prepare(batch)?;
         batch.render_pass(&pass, |pass| draw(&prepared, pass));
-        batch.record_read_texture::<u8>(
-            resolved.texture().as_image_copy(),
-            resolved.texture().size(),
-        )
+        Ok(())
     })?;
-    output::write_png(path, SIZE, image::ExtendedColorType::Rgba8, &pixels.wait().await?)
+    let pixels = gpu.read_texture(resolved.texture()).await?;
+    output::write_png(path, SIZE, image::ExtendedColorType::Rgba8, &pixels)
 }
 
 fn cleared<V>(value: V) -> wgpu::Operations<V> {

@@ -112,7 +112,7 @@ fn render(
         RenderPipeline::new(gpu, &shader, &RenderState::new(target).vertex_buffer(layout))?;
     let far = if camera.reverse_z() { 0.0 } else { 1.0 };
 
-    let pixels = gpu.submit(|batch| {
+    gpu.submit(|batch| {
         let bound =
             pipeline.bind(batch, &[("clip_from_world", &(camera.projection() * camera.view()))])?;
         let draw_cloth = |pass: &mut wgpu::RenderPass<'_>| {
@@ -142,9 +142,9 @@ fn render(
                 quads.draw(pass);
             });
         }
-        batch.record_read_texture(color.texture().as_image_copy(), color.texture().size())
+        Ok(())
     })?;
-    block_on(pixels.wait())
+    block_on(gpu.read_texture(color.texture()))
 }
 
 fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages) -> TextureView {
