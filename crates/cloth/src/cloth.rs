@@ -72,7 +72,8 @@ impl Default for ClothOptions {
 /// The buffers and the [`topology`](Self::topology) are those of the last step, and empty before
 /// the first. The step after an [`add`](Self::add) or a [`remove`](Self::remove) replaces them, so
 /// step before you draw, by zero seconds if the cloth is paused. The first step to have a sheet, a
-/// mesh, bending or self-collision compiles a kernel for it. Any other step creates nothing.
+/// mesh, self-collision, or a new mix of bending and attachments among its sheets compiles a kernel
+/// for it. Any other step creates nothing.
 pub struct Cloth {
     gpu: Gpu,
     options: ClothOptions,

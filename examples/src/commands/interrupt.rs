@@ -10,7 +10,7 @@ use tokio::signal::windows::{CtrlC as Signal, ctrl_c};
 pub(super) struct Interrupt(Signal);
 
 impl Interrupt {
-    /// From here on, Ctrl-C no longer ends the process by itself.
+    /// Keeps Ctrl-C from ending the process by itself, for the rest of the run.
     pub(super) fn catch() -> io::Result<Self> {
         #[cfg(unix)]
         return signal(SignalKind::interrupt()).map(Self);

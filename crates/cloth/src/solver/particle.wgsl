@@ -1,5 +1,5 @@
-// A particle lies in its buffer as two vectors. Drivers load and store the members of a struct one
-// at a time, which takes three times as many trips to memory.
+// A particle lies in its buffer as two vectors. NVIDIA's driver loads and stores the members of a
+// struct one at a time, which takes up to three times as many trips to memory.
 
 fn unpack(stored: array<vec4u, 2>) -> Particle {
     let place = bitcast<vec4f>(stored[0]);

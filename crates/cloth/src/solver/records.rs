@@ -16,7 +16,7 @@ const STIFFEST_RIPPLE: f32 = 0.6;
 const SLACK: f32 = 1e30;
 /// The share of a substep's corrections that a sheet's next substep starts with. Tension changes
 /// little between the two, so this stiffens the sheet as further iterations would. Towards 1, the
-/// finest ripples are no longer damped. Bending feeds them too, so stiff bending lowers the share.
+/// finest ripples go undamped. Bending feeds them too, so stiff bending lowers the share.
 const HOLD_OVER: f32 = 0.6;
 
 /// A [`Particle`] in a buffer; `particle.wgsl` says why.

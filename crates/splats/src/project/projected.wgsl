@@ -18,7 +18,7 @@ struct Projected {
     blue_opacity: u32,
 }
 
-// It is stored as two vectors, because drivers move the members of a struct one at a time.
+// It is stored as two vectors, because NVIDIA's driver moves the members of a struct one at a time.
 fn pack_projected(splat: Projected) -> array<vec4u, 2> {
     let rest = vec4u(bitcast<vec2u>(vec2f(splat.shear, splat.z)), splat.red_green, splat.blue_opacity);
     return array(bitcast<vec4u>(vec4f(splat.center, splat.falloff)), rest);
