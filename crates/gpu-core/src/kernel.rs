@@ -125,6 +125,10 @@ fn entry_point(assembled: &Assembled<'_>, shader: &Shader, threads: u32) -> Resu
     let mut wgsl = include_str!("thread.wgsl")
         .replace("SIZE_", &format!("{x}, {y}, {z}"))
         .replace("THREADS_", &format!("{threads}u"));
+    if shader.zero_workgroup_memory {
+        // For whoever inspects the text, which would not show this option of the pipeline.
+        wgsl += "// Workgroup memory starts as zero.\n";
+    }
     if !assembled.uses_subgroups() {
         return Ok(wgsl.replace("BUILTINS_", "").replace("CALL_", call));
     }

@@ -34,13 +34,13 @@ pub fn gpus() -> [Gpu; 2] {
 
 /// A device of the caller's own, for a test that counts its objects or destroys it.
 pub fn fresh_gpu(baseline: bool) -> Gpu {
-    open(baseline, || block_on(Gpu::request(&GpuOptions::default().baseline(baseline))))
+    open(|| block_on(Gpu::request(&GpuOptions::default().baseline(baseline))))
 }
 
 /// A device with no features and `limits` at or below the defaults, so that small tests reach them.
 pub fn gpu_with_limits(required_limits: wgpu::Limits) -> Gpu {
     let info = baseline_gpu().info().clone();
-    open(true, || {
+    open(|| {
         let backends = info.backend.into();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
@@ -55,26 +55,28 @@ pub fn gpu_with_limits(required_limits: wgpu::Limits) -> Gpu {
     })
 }
 
-fn open(baseline: bool, request: impl FnOnce() -> gpu_core::Result<Gpu>) -> Gpu {
+fn open(request: impl FnOnce() -> gpu_core::Result<Gpu>) -> Gpu {
     // Drivers are not all safe to open from several threads at once.
     static OPENING: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _alone = OPENING.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let gpu = request().unwrap_or_else(|error| panic!("{error}"));
+    let subgroups = gpu.features().contains(wgpu::Features::SUBGROUP);
     gpu.inspect_shaders(move |label, wgsl| {
         translate::to_msl_and_hlsl(label, wgsl);
-        if baseline {
-            keep_for_the_browser(label, wgsl);
-        }
+        keep_for_other_compilers(label, wgsl, subgroups);
     });
     gpu
 }
 
-/// Saves a shader in the folder `RESIDENT_SHADERS`, if that is set, for Chromium to compile later.
-fn keep_for_the_browser(label: &str, wgsl: &str) {
+/// Saves a shader in the folder `RESIDENT_SHADERS`, if that is set, for other compilers to check.
+///
+/// The name says whether its device has `subgroups`, since those of FXC and of browsers never do.
+fn keep_for_other_compilers(label: &str, wgsl: &str, subgroups: bool) {
     let Some(folder) = std::env::var_os("RESIDENT_SHADERS") else { return };
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);
     let name = label.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let path = PathBuf::from(folder).join(format!("{name:.60}-{hash:016x}.wgsl"));
+    let device = if subgroups { ".subgroups" } else { "" };
+    let path = PathBuf::from(folder).join(format!("{name:.60}-{hash:016x}{device}.wgsl"));
     std::fs::write(path, wgsl).expect("RESIDENT_SHADERS is a folder");
 }
 

@@ -36,6 +36,8 @@ fn every_shader_of_the_native_tests_compiles() {
     let shaders: Vec<_> = std::fs::read_dir(built("RESIDENT_SHADERS"))
         .unwrap()
         .map(|file| file.unwrap().path())
+        // wgpu offers no subgroups in a browser.
+        .filter(|path| !path.to_string_lossy().ends_with(".subgroups.wgsl"))
         .collect();
     assert!(shaders.len() > 50, "the native tests left only {} shaders", shaders.len());
     let mut refused = Vec::new();
