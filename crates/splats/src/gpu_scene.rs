@@ -3,9 +3,10 @@
 use gpu_arrays::{Arrays, Bundle, Column, Storage};
 use gpu_core::{Batch, Gpu, Result, check_limit, check_range};
 
+use crate::budget::tables::{PAGE, Tables};
 use crate::bundles::{self, Band, pack};
 use crate::project::Records;
-use crate::{Antialiasing, Scene};
+use crate::{Antialiasing, Bounds, Levels, Scene};
 
 /// Splats on the GPU: storage arrays with the [`bundles`] of the splats and of each band.
 ///
@@ -17,6 +18,10 @@ pub struct GpuScene {
     antialiasing: Antialiasing,
     /// Whether some opacity may be over 1, which costs the tile renderer a clamp at every pixel.
     pub(crate) over_opaque: bool,
+    /// A box around all that it paints, unless shaders may have written its splats.
+    painted: Option<Bounds>,
+    /// Present if it has levels of detail.
+    tables: Option<Tables>,
 }
 
 impl GpuScene {
@@ -29,7 +34,43 @@ impl GpuScene {
         let columns: Vec<_> = packed.iter().map(|(name, words)| Column::new(name, words)).collect();
         let arrays =
             Arrays::from_columns(gpu, "splats", &bundles_of(scene.sh_degree()), &columns, Storage)?;
-        Ok(Self { arrays, antialiasing: scene.antialiasing(), over_opaque: is_over_opaque(scene) })
+        Ok(Self {
+            arrays,
+            antialiasing: scene.antialiasing(),
+            over_opaque: is_over_opaque(scene),
+            painted: Some(Bounds::painted_by(scene.splats())),
+            tables: None,
+        })
+    }
+
+    /// Uploads every level, for a [budget](crate::RenderOptions#structfield.budget) to choose from.
+    /// It goes through the queue, so it needs no batch.
+    ///
+    /// Its arrays hold the levels one after another, finest first, and may have more splats than
+    /// [`max_capacity`](Self::max_capacity).
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room for them.
+    pub fn from_levels(gpu: &Gpu, levels: &Levels) -> Result<Self> {
+        let degree = levels.settings.sh_degree();
+        let tables = Tables::new(gpu, &levels.index, true)?;
+        let mut packed = pack::columns(&levels.settings, degree);
+        for chunk in &levels.chunks {
+            let padding = chunk.len().next_multiple_of(PAGE as usize) - chunk.len();
+            for ((_, all), (_, words)) in packed.iter_mut().zip(pack::columns(chunk, degree)) {
+                all.extend(&words);
+                all.resize(all.len() + words.len() / chunk.len() * padding, 0);
+            }
+        }
+        let columns: Vec<_> = packed.iter().map(|(name, words)| Column::new(name, words)).collect();
+        Ok(Self {
+            arrays: Arrays::from_columns(gpu, "splats", &bundles_of(degree), &columns, Storage)?,
+            antialiasing: levels.settings.antialiasing(),
+            over_opaque: levels.chunks.iter().any(is_over_opaque),
+            painted: tables.bounds,
+            tables: Some(tables),
+        })
     }
 
     /// An empty scene with room for `capacity` splats, for uploads or your own writers to fill.
@@ -37,7 +78,8 @@ impl GpuScene {
         check_limit("the SH degree", sh_degree, "Scene::MAX_SH_DEGREE", Scene::MAX_SH_DEGREE)?;
         Records::check_capacity(gpu, capacity.into())?;
         let arrays = Arrays::new(gpu, "splats", &bundles_of(sh_degree), capacity, Storage)?;
-        Ok(Self { arrays, antialiasing: Antialiasing::default(), over_opaque: false })
+        let (antialiasing, painted) = (Antialiasing::default(), Some(Bounds::painted_by(&[])));
+        Ok(Self { arrays, antialiasing, over_opaque: false, painted, tables: None })
     }
 
     /// The most splats that `gpu` can draw in one frame: 8,388,608 at WebGPU's default limits.
@@ -58,13 +100,14 @@ impl GpuScene {
         let range = u64::from(at)..u64::from(at) + scene.len() as u64;
         check_range("the scene's capacity", range, self.arrays.capacity())?;
         self.over_opaque |= is_over_opaque(scene);
+        self.painted = self.painted.map(|old| old.union(&Bounds::painted_by(scene.splats())));
         let columns = pack::columns(scene, degree);
         columns.iter().try_for_each(|(name, words)| self.arrays.upload(batch, name, at, words))
     }
 
-    /// How many splats are drawn.
+    /// How many splats are drawn. With levels of detail, how many the finest has.
     pub fn count(&self) -> u32 {
-        self.arrays.count()
+        self.tables.as_ref().map_or(self.arrays.count(), |tables| tables.finest)
     }
 
     /// The degree of its spherical harmonics.
@@ -90,13 +133,21 @@ impl GpuScene {
 
     /// Its arrays, to write, resize or swap.
     pub fn arrays_mut(&mut self) -> &mut Arrays<Storage> {
-        self.over_opaque = true;
+        (self.over_opaque, self.painted) = (true, None);
         &mut self.arrays
     }
 
     /// The GPU memory that it holds, in bytes.
     pub fn byte_len(&self) -> u64 {
-        self.arrays.byte_len()
+        self.arrays.byte_len() + self.tables.as_ref().map_or(0, Tables::byte_len)
+    }
+
+    pub(crate) fn painted(&self) -> Option<Bounds> {
+        self.painted
+    }
+
+    pub(crate) fn tables(&self) -> Option<&Tables> {
+        self.tables.as_ref()
     }
 }
 

@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod budget;
 pub mod bundles;
 mod camera;
 mod composite;
 mod files;
 mod gpu_scene;
+mod levels;
 mod options;
 mod project;
 mod quads;
@@ -21,6 +23,7 @@ pub use composite::{ColorSpace, Compositor};
 pub use files::Cameras;
 pub use files::{FileError, FileErrorKind, Format, SceneReader, SceneWriter};
 pub use gpu_scene::GpuScene;
+pub use levels::Levels;
 pub use options::{Object, RenderOptions};
 pub use project::Pick;
 pub use quads::QuadRenderer;

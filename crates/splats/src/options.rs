@@ -19,6 +19,10 @@ pub struct RenderOptions {
     /// A splat ends where its alpha falls below this. The default is 1/255; more is faster, and
     /// loses the faint edges.
     pub min_alpha: f32,
+    /// The most splats in a frame, over all objects. Scenes that have [levels](crate::Levels) get
+    /// the detail that shows most. Other scenes count in full unless they are out of view, and
+    /// are an error if they do not fit. The default is no budget.
+    pub budget: Option<u32>,
 }
 
 impl Default for RenderOptions {
@@ -28,6 +32,7 @@ impl Default for RenderOptions {
             sort_bits: SortBits::default(),
             max_sh_degree: Scene::MAX_SH_DEGREE,
             min_alpha: 1.0 / 255.0,
+            budget: None,
         }
     }
 }
@@ -51,6 +56,11 @@ impl RenderOptions {
     /// Sets [`min_alpha`](Self#structfield.min_alpha).
     pub fn min_alpha(self, min_alpha: f32) -> Self {
         Self { min_alpha, ..self }
+    }
+
+    /// Sets [`budget`](Self#structfield.budget). A renderer's `set_budget` changes it between frames.
+    pub fn budget(self, budget: impl Into<Option<u32>>) -> Self {
+        Self { budget: budget.into(), ..self }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -7,9 +7,10 @@ mod view;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use gpu_arrays::{Arrays, ComputeWriter, ComputeWriterOptions, Storage, WriteRange};
-use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Readback, Result, Shader};
+use gpu_arrays::{Arrays, Storage, Store};
+use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Readback, Result, Shader};
 
+use crate::budget::{Part, Plan, Planner};
 use crate::bundles::{self, Band};
 use crate::{Camera, Object, RenderOptions, SortBy, Sorter};
 pub use pick::Pick;
@@ -24,6 +25,7 @@ struct Variant {
     sh_degree: u32,
     orthographic: bool,
     has_look: bool,
+    has_levels: bool,
 }
 
 #[derive(Debug)]
@@ -32,7 +34,8 @@ pub(crate) struct Projection {
     /// Whether the tile renderer's boxes are written.
     binned: bool,
     /// Each is compiled when it is first needed.
-    writers: HashMap<Variant, ComputeWriter>,
+    writers: HashMap<Variant, Kernel>,
+    planner: Planner,
     capacity: u32,
     records: Records,
     boxes: Buffer<u32>,
@@ -40,8 +43,8 @@ pub(crate) struct Projection {
     sorter: Sorter,
     /// The size of the last frame's picture, unless that frame failed or its records are gone.
     size: Option<[u32; 2]>,
-    /// Where each object of that frame starts among its splats.
-    firsts: Vec<u32>,
+    /// Where the objects of that frame lie among its splats.
+    plan: Plan,
     picker: Option<Picker>,
 }
 
@@ -52,18 +55,19 @@ impl Projection {
             options: *options,
             binned,
             writers: Default::default(),
+            planner: Planner::new(gpu, options.budget)?,
             capacity: 0,
             records: Records::new(gpu)?,
             boxes: Buffer::new(gpu, "splat boxes", 0)?,
             keys: Arrays::new(gpu, "splat depths", &[bundles::sort_keys()], 0, Storage)?,
             sorter: Sorter::new(gpu)?,
             size: None,
-            firsts: Vec::new(),
+            plan: Plan::default(),
             picker: None,
         })
     }
 
-    /// Returns how many splats the objects have. A bin is `1 << bin_shift` pixels wide.
+    /// Returns how many places for splats the frame has. A bin is `1 << bin_shift` pixels wide.
     pub(crate) fn record(
         &mut self,
         batch: &mut Batch<'_>,
@@ -72,26 +76,24 @@ impl Projection {
         bin_shift: u32,
     ) -> Result<u32> {
         self.size = None;
-        self.firsts.clear();
         let gpu = self.keys.gpu().clone();
         batch.gpu().check_same("the splat renderer", &gpu)?;
         camera.check()?;
-        let total = objects.iter().map(|object| u64::from(object.scene.count())).sum();
-        let total = Records::check_capacity(&gpu, total)?;
+        let plan = self.planner.plan(batch, camera, objects)?;
+        let total = plan.places;
         if total > self.capacity {
             let roomy = (self.capacity + self.capacity / 2).min(Records::max_capacity(&gpu));
             self.set_capacity(total.max(roomy))?;
         }
+        self.keys.set_count(total)?;
         batch.stage("project", |batch| {
-            let mut first = 0;
-            for object in objects {
-                let view = View::new(camera, object, first, bin_shift)?;
-                self.project(batch, object, view, camera.is_orthographic())?;
-                self.firsts.push(first);
-                first += object.scene.count();
-            }
-            Ok(())
+            plan.parts.iter().try_for_each(|part| {
+                let object = &objects[part.object];
+                let view = View::new(camera, object, bin_shift)?;
+                self.project(batch, (object, part), view, camera.is_orthographic())
+            })
         })?;
+        self.plan = plan;
         self.sorter.sort(batch, &self.keys, total, self.options.sort_bits)?;
         self.size = Some(camera.size());
         Ok(total)
@@ -111,36 +113,38 @@ impl Projection {
                 empty.insert(Picker::new(self.keys.gpu(), shader)?)
             }
         };
-        picker.record(batch, &self.records, &self.sorter, self.firsts.clone(), pixel)
+        picker.record(batch, &self.records, &self.sorter, (&self.planner, &self.plan), pixel)
     }
 
     fn project(
         &mut self,
         batch: &mut Batch<'_>,
-        object: &Object<'_>,
+        (object, part): (&Object<'_>, &Part),
         view: View,
         orthographic: bool,
     ) -> Result<()> {
         let degree = object.scene.sh_degree().min(self.options.max_sh_degree);
         let look = Look::new(object)?;
-        let variant = Variant { sh_degree: degree, orthographic, has_look: look.is_some() };
+        let (has_look, has_levels) = (look.is_some(), object.scene.tables().is_some());
+        let variant = Variant { sh_degree: degree, orthographic, has_look, has_levels };
         let writer = match self.writers.entry(variant) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 new.insert(writer(batch.gpu(), &self.options, self.binned, variant)?)
             }
         };
-        let scene = object.scene.arrays();
+        let (scene, keys) = (object.scene.arrays(), self.keys.target("sort_keys"));
         let mut args: Vec<Arg<'_>> = vec![
             ("scene", scene),
             ("projected", &self.records),
             ("boxes", &self.boxes),
+            ("keys", &keys),
             ("view", &view),
         ];
+        args.extend(self.planner.assignment_args(part, object));
         args.extend(Band::up_to(degree).map(|band| (band.name(), scene as _)));
         args.extend(look.as_ref().map(|look| ("look", look as _)));
-        let range = WriteRange::new(view.first, scene.count()).first(0);
-        self.keys.write(batch, writer, range, &args)
+        writer.dispatch(batch, part.threads, &args)
     }
 
     /// `wgsl`, with `projected.wgsl` and a slot `projected` for the [`records`](Self::records).
@@ -161,6 +165,10 @@ impl Projection {
         &self.sorter
     }
 
+    pub(crate) fn set_budget(&mut self, budget: Option<u32>) {
+        self.planner.budget = budget;
+    }
+
     pub(crate) fn set_capacity(&mut self, splats: u32) -> Result<()> {
         Records::check_capacity(self.keys.gpu(), splats.into())?;
         // If memory runs out part of the way, the next frame starts again.
@@ -178,6 +186,7 @@ impl Projection {
             + self.boxes.byte_len()
             + self.keys.byte_len()
             + self.sorter.byte_len()
+            + self.planner.byte_len()
             + self.picker.as_ref().map_or(0, Picker::byte_len)
     }
 }
@@ -188,13 +197,8 @@ fn shader(label: &str, wgsl: &'static str, options: &RenderOptions) -> Shader {
         .constant("MIN_ALPHA", options.min_alpha)
 }
 
-fn writer(
-    gpu: &Gpu,
-    options: &RenderOptions,
-    binned: bool,
-    variant: Variant,
-) -> Result<ComputeWriter> {
-    let Variant { sh_degree: degree, orthographic, has_look } = variant;
+fn writer(gpu: &Gpu, options: &RenderOptions, binned: bool, variant: Variant) -> Result<Kernel> {
+    let Variant { sh_degree: degree, orthographic, has_look, has_levels } = variant;
     let look = if has_look {
         Shader::new("look.wgsl", include_str!("look.wgsl")).param::<Look>("look")
     } else {
@@ -205,10 +209,12 @@ fn writer(
     let view_color = format!(
         "fn view_color(index: u32, direction: vec3f) -> vec3f {{ return vec3f(0.0){terms}; }}"
     );
-    let project = shader("project.wgsl", include_str!("project.wgsl"), options)
+    let project = shader("project splats", include_str!("project.wgsl"), options)
         .source("harmonics.wgsl", include_str!("harmonics.wgsl"))
         .source("view colour", view_color)
         .include(&bundles::splat_reader("scene"))
+        .include(&Planner::assignment_shader(has_levels))
+        .slot("keys", Store::new(&bundles::sort_keys()))
         .constant("BINNED", binned)
         .include(&look)
         .constant("ORTHOGRAPHIC", orthographic)
@@ -219,6 +225,5 @@ fn writer(
         .param::<View>("view");
     let project =
         Band::up_to(degree).fold(project, |shader, band| shader.include(&band.reader(band.name())));
-    let options = ComputeWriterOptions::default().label("project splats").workgroup_size(256);
-    ComputeWriter::new(gpu, &[bundles::sort_keys()], &project, &options)
+    Kernel::new(gpu, &project.workgroup_size([256]))
 }

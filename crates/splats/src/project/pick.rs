@@ -1,10 +1,11 @@
 //! Finding the splat under a pixel.
 
 use glam::Vec2;
-use gpu_core::{Batch, Buffer, Error, Gpu, Kernel, Readback, Result, Shader};
+use gpu_core::{Arg, Batch, Buffer, Error, Gpu, Kernel, Readback, Result, Shader};
 
 use super::records::{RecordSlot, Records};
 use crate::Sorter;
+use crate::budget::{Plan, Planner};
 use crate::camera::pixels;
 
 /// The sorted splats are cut into this many stretches, a thread each, which the CPU then joins.
@@ -17,7 +18,7 @@ const THREADS: u32 = 64;
 pub struct Pick {
     /// Its object's place in the list that was drawn.
     pub object: usize,
-    /// Its index in that object's scene.
+    /// Its index in that object's scene. With levels of detail, that counts through all the levels.
     pub splat: u32,
     /// The z of its centre, in the camera's axes.
     pub z: f32,
@@ -32,7 +33,8 @@ gpu_core::wgsl_struct! {
         /// The rest are of the splat that shows most, were nothing in front of the stretch.
         weight: f32,
         z: f32,
-        place: u32,
+        leaf: u32,
+        number: u32,
     }
 }
 
@@ -47,6 +49,7 @@ impl Picker {
     pub(super) fn new(gpu: &Gpu, shader: Shader) -> Result<Self> {
         let shader = shader
             .slot("projected", RecordSlot::Load)
+            .include(&Planner::identity_shader())
             .constant("STRETCHES", STRETCHES)
             .read::<u32>("order")
             .read::<u32>("visible")
@@ -57,27 +60,25 @@ impl Picker {
         Ok(Self { kernel: Kernel::new(gpu, &shader)?, stretches })
     }
 
-    /// `firsts` says where each object starts among the frame's splats.
     pub(super) fn record(
         &self,
         batch: &mut Batch<'_>,
         records: &Records,
         sorter: &Sorter,
-        firsts: Vec<u32>,
+        (planner, plan): (&Planner, &Plan),
         pixel: [u32; 2],
     ) -> Result<Readback<Option<Pick>>> {
-        self.kernel.dispatch(
-            batch,
-            STRETCHES,
-            &[
-                ("projected", records),
-                ("order", sorter.indices()),
-                ("visible", sorter.count()),
-                ("stretches", &self.stretches),
-                ("point", &(pixels(pixel) + 0.5)),
-            ],
-        )?;
-        Ok(self.stretches.record_read(batch, ..)?.map(move |stretches| join(&stretches, &firsts)))
+        let (mut args, point) = (planner.identity_args(plan), pixels(pixel) + 0.5);
+        args.extend::<[Arg<'_>; _]>([
+            ("projected", records),
+            ("order", sorter.indices()),
+            ("visible", sorter.count()),
+            ("stretches", &self.stretches),
+            ("point", &point),
+        ]);
+        self.kernel.dispatch(batch, STRETCHES, &args)?;
+        let plan = plan.clone();
+        Ok(self.stretches.record_read(batch, ..)?.map(move |stretches| join(&stretches, &plan)))
     }
 
     pub(super) fn byte_len(&self) -> u64 {
@@ -85,7 +86,7 @@ impl Picker {
     }
 }
 
-fn join(stretches: &[Stretch], firsts: &[u32]) -> Option<Pick> {
+fn join(stretches: &[Stretch], plan: &Plan) -> Option<Pick> {
     let mut light = 1.0;
     let shaded = stretches.iter().map(|stretch| {
         let weight = light * stretch.weight;
@@ -94,8 +95,8 @@ fn join(stretches: &[Stretch], firsts: &[u32]) -> Option<Pick> {
     });
     let (weight, best) =
         shaded.filter(|&(weight, _)| weight > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let object = firsts.iter().rposition(|&first| first <= best.place)?;
-    Some(Pick { object, splat: best.place - firsts[object], z: best.z, weight })
+    let (object, splat) = plan.owner([best.leaf, best.number])?;
+    Some(Pick { object, splat, z: best.z, weight })
 }
 
 /// `size` is that of the last frame, if there is one.

@@ -6,7 +6,7 @@
 fn main(thread: Thread) {
     let length = (visible[0] + STRETCHES - 1u) / STRETCHES;
     let end = min((thread.index + 1u) * length, visible[0]);
-    var stretch = Stretch(1.0, 0.0, 0.0, 0u);
+    var stretch = Stretch(1.0, 0.0, 0.0, 0u, 0u);
     for (var rank = thread.index * length; rank < end; rank++) {
         let place = order[visible[0] - 1u - rank];
         let splat = projected_load(place);
@@ -15,9 +15,10 @@ fn main(thread: Thread) {
         let alpha = min(MAX_ALPHA, splat_opacity(splat) * exp2(-dot(uv, uv)));
         let weight = select(0.0, alpha * stretch.light, alpha >= MIN_ALPHA);
         if weight > stretch.weight {
-            stretch = Stretch(stretch.light, weight, splat.z, place);
+            stretch = Stretch(stretch.light, weight, splat.z, 0u, place);
         }
         stretch.light -= weight;
     }
-    stretches[thread.index] = stretch;
+    let name = identify(stretch.number);
+    stretches[thread.index] = Stretch(stretch.light, stretch.weight, stretch.z, name.x, name.y);
 }

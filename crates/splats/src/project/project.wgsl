@@ -1,6 +1,6 @@
 // Projects a splat onto the screen (Zwicker et al., "EWA Splatting", 2002), and gives its sort key.
 
-const CULLED = Texels(0.0);
+const CULLED = 0.0;
 // Turns exp(-x² / 2) into exp2(-(FALLOFF * x)²).
 const FALLOFF = 0.8493218;
 
@@ -13,9 +13,9 @@ fn unrotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) - q.w * v);
 }
 
-fn texels(index: u32) -> Texels {
+fn project(job: Assignment) -> f32 {
     let view = params.view;
-    let splat = scene_splat(index);
+    let splat = assigned_splat(job);
     if is_clipped(splat.center) {
         return CULLED;
     }
@@ -64,9 +64,8 @@ fn texels(index: u32) -> Texels {
     }
 
     let direction = select(splat.center - view.eye, view.eye, ORTHOGRAPHIC);
-    let color = tinted(max(splat.color + view_color(index, normalize(direction)), vec3f(0.0)));
-    let place = view.first + index;
-    projected_store(place, Projected(
+    let color = tinted(max(splat.color + view_color(job.splat, normalize(direction)), vec3f(0.0)));
+    projected_store(job.place, Projected(
         pixel,
         FALLOFF * vec2f(sqrt(variance.y / determinant), inverseSqrt(variance.y)),
         dot(x, y) / variance.y,
@@ -76,7 +75,14 @@ fn texels(index: u32) -> Texels {
     ));
     if BINNED {
         let bins = vec4u(vec4f(first, last)) >> vec4u(view.bin_shift);
-        boxes[place] = bins.x | (bins.y << 8u) | (bins.z << 16u) | (bins.w << 24u);
+        boxes[job.place] = bins.x | (bins.y << 8u) | (bins.z << 16u) | (bins.w << 24u);
     }
-    return Texels(select(seen.z, length(seen), BY_DISTANCE));
+    return select(seen.z, length(seen), BY_DISTANCE);
+}
+
+fn main(thread: Thread) {
+    let job = assignment(thread);
+    if job.live {
+        keys_store_depth(job.place, project(job));
+    }
 }

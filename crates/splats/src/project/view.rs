@@ -27,19 +27,12 @@ gpu_core::wgsl_struct! {
         far: f32,
         compensate: u32,
         bin_shift: u32,
-        /// Where the object's splats start among those of the frame.
-        pub(super) first: u32,
-        padding: u32,
+        padding: Vec2,
     }
 }
 
 impl View {
-    pub(super) fn new(
-        camera: &Camera,
-        object: &Object<'_>,
-        first: u32,
-        bin_shift: u32,
-    ) -> Result<Self> {
+    pub(super) fn new(camera: &Camera, object: &Object<'_>, bin_shift: u32) -> Result<Self> {
         if !object.transform.is_finite() {
             return Err(Error::invalid("an object's transform", "it must be finite"));
         }
@@ -71,8 +64,7 @@ impl View {
             far: camera.far().min(f32::MAX),
             compensate: antialiasing.is_on().into(),
             bin_shift,
-            first,
-            padding: 0,
+            padding: Vec2::ZERO,
         })
     }
 }

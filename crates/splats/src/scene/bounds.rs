@@ -19,6 +19,9 @@ const TRIMMED: f32 = 0.02;
 const WHISKER: f32 = 0.2;
 /// A splat with less than this share of the median weight is haze, and moves no face.
 const FAINT: f32 = 0.1;
+/// In standard deviations, how far an opaque splat paints.
+const REACH: f32 = 3.5;
+const FARTHEST: Vec3 = Vec3::splat(1e30);
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +59,30 @@ impl Bounds {
         Some(Self { min: -Vec3::from(ends.map(|end| end[0])), max: ends.map(|end| end[1]).into() })
     }
 
+    /// A box outside which the splats paint nothing. With none, `min` is above `max`.
+    pub(crate) fn painted_by(splats: &[Splat]) -> Self {
+        let around = |splat: &Splat| {
+            let axes = Mat3A::from_quat(splat.unit_rotation()) * Mat3A::from_diagonal(splat.scale);
+            let variance = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis * axis);
+            let reach = REACH * Vec3::from(variance[0] + variance[1] + variance[2]).sqrt();
+            Self { min: splat.center - reach, max: splat.center + reach }
+        };
+        let boxes = splats.iter().filter(|splat| splat.is_finite()).map(around);
+        let all = boxes.fold(Self { min: FARTHEST, max: -FARTHEST }, |all, one| all.union(&one));
+        all.within_reason()
+    }
+
+    /// The same box, cut off where arithmetic on it might overflow.
+    pub(crate) fn within_reason(self) -> Self {
+        let [min, max] = [self.min, self.max].map(|end| end.clamp(-FARTHEST, FARTHEST));
+        Self { min, max }
+    }
+
+    /// From the middle to the highest corner.
+    pub(crate) fn half_size(&self) -> Vec3 {
+        (self.max - self.min) / 2.0
+    }
+
     /// The middle of the box.
     pub fn center(&self) -> Vec3 {
         self.min.midpoint(self.max)
@@ -76,7 +103,7 @@ impl Bounds {
     #[must_use]
     pub fn transformed(&self, transform: Affine3A) -> Self {
         let center = transform.transform_point3(self.center());
-        let half = Mat3A::abs(&transform.matrix3) * ((self.max - self.min) / 2.0);
+        let half = Mat3A::abs(&transform.matrix3) * self.half_size();
         Self { min: center - half, max: center + half }
     }
 }

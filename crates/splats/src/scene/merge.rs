@@ -1,15 +1,15 @@
 //! Merging two splats into one, and what that costs in the picture.
 
-use glam::{DMat3, DVec3, Mat3A, Vec3, Vec3A};
+use glam::{DMat3, DVec3, Mat3A, Quat, Vec3, Vec3A};
 
 use super::Splat;
 use super::transform::principal_axes;
 
 /// When shapes are compared, each is widened by this share of its own variance. Two discs that
 /// nearly share a plane then count as alike, as they look.
-const BLUR: f32 = 0.01;
+pub(crate) const BLUR: f32 = 0.01;
 /// What a difference of 1 in a colour channel costs, beside the divergence of the shapes.
-const COLOR_COST: f32 = 30.0;
+pub(crate) const COLOR_COST: f32 = 30.0;
 
 /// How much of a picture a splat paints: its opacity times its area.
 fn weight(splat: &Splat) -> f64 {
@@ -27,6 +27,22 @@ pub(super) fn merge(a: &Splat, b: &Splat, flat: bool) -> (Splat, f32) {
         + covariance(b) * share
         + DMat3::from_cols(apart * apart.x, apart * apart.y, apart * apart.z)
             * (share * (1.0 - share));
+    let (rotation, scale) = shape_of(covariance, flat);
+    #[expect(clippy::cast_possible_truncation, reason = "splats are f32")]
+    let (share, total) = (share as f32, total as f32);
+    let mut merged = Splat {
+        center: a.center.lerp(b.center, share),
+        scale,
+        rotation,
+        color: a.color.lerp(b.color, share),
+        opacity: a.opacity.max(0.0) + b.opacity.max(0.0),
+    };
+    merged.opacity = merged.opacity.min(total / merged.area());
+    (merged, share)
+}
+
+/// The rotation and scales of a covariance. If `flat`, the smallest scale is z, and zero.
+pub(crate) fn shape_of(covariance: DMat3, flat: bool) -> (Quat, Vec3) {
     // A symmetric matrix has the axes of its square, and its eigenvalues as the scales.
     let (mut rotation, mut variance) = principal_axes(covariance);
     if flat {
@@ -38,17 +54,7 @@ pub(super) fn merge(a: &Splat, b: &Splat, flat: bool) -> (Splat, f32) {
         }
         variance.z = 0.0;
     }
-    #[expect(clippy::cast_possible_truncation, reason = "splats are f32")]
-    let (share, total) = (share as f32, total as f32);
-    let mut merged = Splat {
-        center: a.center.lerp(b.center, share),
-        scale: variance.map(f64::sqrt).as_vec3(),
-        rotation: rotation.as_quat(),
-        color: a.color.lerp(b.color, share),
-        opacity: a.opacity.max(0.0) + b.opacity.max(0.0),
-    };
-    merged.opacity = merged.opacity.min(total / merged.area());
-    (merged, share)
+    (rotation.as_quat(), variance.map(f64::sqrt).as_vec3())
 }
 
 fn covariance(splat: &Splat) -> DMat3 {

@@ -5,7 +5,7 @@ mod bounds;
 mod decimate;
 mod floaters;
 mod harmonics;
-mod merge;
+pub(crate) mod merge;
 mod splat;
 pub(crate) mod statistics;
 mod training;
@@ -77,6 +77,16 @@ impl Scene {
             return Err(Error::invalid("scene", reason));
         }
         Ok(Self { splats, sh, sh_degree: degree, ..Self::default() })
+    }
+
+    /// A scene with this one's degree and settings, and `count` splats that are all zeros.
+    pub(crate) fn blank(&self, count: usize) -> Self {
+        Self {
+            splats: bytemuck::zeroed_vec(count),
+            sh: bytemuck::zeroed_vec(count * sh_count(self.sh_degree)),
+            warnings: Vec::new(),
+            ..*self
+        }
     }
 
     /// The number of splats.

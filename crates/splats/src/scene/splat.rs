@@ -1,6 +1,6 @@
 //! One splat.
 
-use glam::{Mat3, Quat, Vec3, Vec3Swizzles};
+use glam::{Mat3, Quat, Vec3, Vec3Swizzles, Vec4};
 
 /// One Gaussian, without its view-dependent colour.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)]
@@ -27,6 +27,11 @@ impl Splat {
     pub fn covariance(&self) -> Mat3 {
         let axes = Mat3::from_quat(self.rotation) * Mat3::from_diagonal(self.scale);
         axes * axes.transpose()
+    }
+
+    /// The rotation as renderers take it, whatever its length.
+    pub(crate) fn unit_rotation(&self) -> Quat {
+        Quat::from_vec4(Vec4::from(self.rotation).normalize_or(Vec4::W))
     }
 
     /// The standard deviation along its longest axis.

@@ -91,8 +91,11 @@ pub(super) fn principal_axes(shape: DMat3) -> (DQuat, DVec3) {
         let (a, b) = (columns[i], columns[j]);
         let (aa, ab, bb) = (a.dot(a), a.dot(b), b.dot(b));
         if ab * ab > 1e-12 * aa * bb {
-            let (sin, cos) = ((2.0 * ab / (aa - bb)).atan() / 2.0).sin_cos();
-            (columns[i], columns[j]) = (cos * a + sin * b, cos * b - sin * a);
+            // The cotangent of twice the angle gives the tangent of the angle.
+            let cot = (aa - bb) / (2.0 * ab);
+            let tan = cot.signum() / (cot.abs() + (1.0 + cot * cot).sqrt());
+            let cos = (1.0 + tan * tan).sqrt().recip();
+            (columns[i], columns[j]) = (cos * (a + tan * b), cos * (b - tan * a));
         }
     }
     // The frame is built from the longest column on, since a flat splat's shortest is zero.

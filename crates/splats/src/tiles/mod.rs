@@ -154,9 +154,15 @@ impl TileRenderer {
         self.projection.record_pick(batch, pixel)
     }
 
-    /// The sorter, which has the visible count. Its indices run through the objects in turn.
+    /// The sorter, which has the visible count. Its indices run through the objects in turn,
+    /// if the frame has no budget and no levels of detail, and all its objects fit the device.
     pub fn sorter(&self) -> &Sorter {
         self.projection.sorter()
+    }
+
+    /// Changes the [budget](RenderOptions#structfield.budget) of the frames that follow.
+    pub fn set_budget(&mut self, budget: Option<u32>) {
+        self.projection.set_budget(budget);
     }
 
     /// Makes room for exactly `splats` in a frame. Without this, room grows as it is needed.

@@ -1,5 +1,6 @@
 //! The sorter and both renderers, against a CPU renderer and gsplat's pictures.
 
+mod budget;
 mod editing;
 mod embedding;
 mod frames;

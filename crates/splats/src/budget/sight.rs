@@ -1,0 +1,63 @@
+//! What a camera can see of an object.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use crate::camera::pixels;
+use crate::{Bounds, Camera, Object};
+
+/// How far past each edge the view is taken to reach, as a share of the picture. Splats are
+/// projected as if they lay no farther out than this, so nothing outside it can paint a pixel.
+const MARGIN: f32 = 0.15;
+
+gpu_core::wgsl_struct! {
+    pub(super) struct Sight {
+        /// In the object's axes, facing inwards.
+        planes: [Vec4; 6],
+        /// From the object's axes to the camera's.
+        matrix: Mat4,
+        focal: Vec2,
+        principal_point: Vec2,
+        size: Vec2,
+        /// The most that the matrix stretches any of the object's axes.
+        scale: f32,
+        orthographic: u32,
+    }
+}
+
+impl Sight {
+    pub(super) fn new(camera: &Camera, object: &Object<'_>) -> Self {
+        let matrix = camera.view() * Mat4::from(object.transform);
+        let (size, focal, principal_point) =
+            (pixels(camera.size()), camera.focal(), camera.principal_point());
+        let blur = 4.0 * object.scene.antialiasing().dilation().sqrt();
+        let margin = (MARGIN * size).max(Vec2::splat(blur));
+        let least = (-margin - principal_point) / focal;
+        let most = (size + margin - principal_point) / focal;
+        let [right, down, forward] = [0, 1, 2].map(|row| matrix.row(row));
+        let distance = if camera.is_orthographic() { Vec4::W } else { forward };
+        let far = camera.far();
+        let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        Self {
+            planes: [
+                right - least.x * distance,
+                most.x * distance - right,
+                down - least.y * distance,
+                most.y * distance - down,
+                forward - camera.near() * Vec4::W,
+                if far.is_finite() { far * Vec4::W - forward } else { Vec4::W },
+            ],
+            matrix,
+            focal,
+            principal_point,
+            size,
+            scale: Vec3::from(axes.map(Vec4::length)).max_element(),
+            orthographic: camera.is_orthographic().into(),
+        }
+    }
+
+    /// Whether all of `bounds` is out of view. If anything is NaN, it is not.
+    pub(super) fn misses(&self, bounds: Bounds) -> bool {
+        let (middle, half_size) = (bounds.center().extend(1.0), bounds.half_size());
+        self.planes.iter().any(|plane| plane.dot(middle) < -plane.truncate().abs().dot(half_size))
+    }
+}

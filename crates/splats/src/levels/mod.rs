@@ -1,0 +1,103 @@
+//! Levels of detail in main memory.
+
+mod blob;
+pub(crate) mod index;
+mod leaf;
+mod pairs;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use crate::scene::sh_count;
+use crate::scene::tree::{Point, Tree};
+use crate::{Scene, Splat};
+use index::{Chunk, Index, Leaf, Run};
+
+/// The splats in a leaf at its finest level.
+const LEAF: usize = 1 << 10;
+/// The splats in a chunk, which is what a stream loads and evicts.
+const CHUNK: usize = 1 << 16;
+
+/// A scene at every level of detail, each with half the splats of the one before.
+///
+/// The scene is cut into leaves of neighbouring splats, and a frame draws each leaf at a level of
+/// its own. All the levels together take twice the memory of the scene.
+///
+/// ```
+/// use splats::{Levels, Scene, Splat, glam::Vec3};
+///
+/// let row = (0..10).map(|i| Splat::round(Vec3::X * i as f32, 0.5, Vec3::ONE));
+/// assert_eq!(Levels::new(&Scene::new(row.collect())).counts(), [10, 5, 3, 2, 1]);
+/// ```
+#[derive(Clone)]
+pub struct Levels {
+    pub(crate) index: Index,
+    /// The splats of each chunk of the index.
+    pub(crate) chunks: Vec<Scene>,
+    /// No splats, and the scene's degree, axes and other settings.
+    pub(crate) settings: Scene,
+}
+
+/// Where one level of one leaf is written.
+struct Room<'a> {
+    splats: &'a mut [Splat],
+    sh: &'a mut [Vec3],
+}
+
+impl Levels {
+    /// Builds the levels on all threads, by merging the neighbours that differ least. The finest
+    /// has the scene's own splats in another order, without any that are not finite.
+    pub fn new(scene: &Scene) -> Self {
+        let finite = (0..=u32::MAX).zip(scene.splats()).filter(|(_, splat)| splat.is_finite());
+        let points = finite.map(|(index, splat)| Point { position: splat.center, index });
+        let tree = Tree::of_points(points.collect());
+        let count = tree.points().len();
+        let levels = count.min(LEAF).next_power_of_two().ilog2() + 1;
+
+        let mut index = Index::default();
+        for level in 0..levels {
+            let total = count.div_ceil(1 << level);
+            let sizes = (0..total).step_by(CHUNK).map(|start| (total - start).min(CHUNK));
+            index.chunks.extend(sizes.map(|size| Chunk { level, count: narrow(size) }));
+        }
+        let mut chunks: Vec<_> =
+            index.chunks.iter().map(|chunk| scene.blank(chunk.count as usize)).collect();
+
+        let mut leaves: Vec<_> =
+            tree.points().chunks(LEAF).map(|points| (points, Vec::new(), Vec::new())).collect();
+        let (width, mut next) = (sh_count(scene.sh_degree()), 0);
+        for (number, (chunk, splats)) in (0..).zip(index.chunks.iter().zip(&mut chunks)) {
+            let size = LEAF >> chunk.level;
+            let mut sh = splats.sh.chunks_mut((size * width).max(1));
+            for (offset, splats) in (0..).step_by(size).zip(splats.splats.chunks_mut(size)) {
+                let (_, rooms, runs) = &mut leaves[next];
+                runs.push(Run { chunk: number, offset, count: narrow(splats.len()), error: 0.0 });
+                rooms.push(Room { splats, sh: sh.next().unwrap_or_default() });
+                next = (next + 1) % leaves.len();
+            }
+        }
+        let flat = scene.is_flat();
+        let build = |(points, mut rooms, mut runs): (&[Point], Vec<Room<'_>>, Vec<Run>)| {
+            let errors = leaf::fill(scene, points, &mut rooms, flat);
+            runs.iter_mut().zip(errors).for_each(|(run, error)| run.error = error);
+            Leaf::around(rooms[0].splats, runs)
+        };
+        index.leaves = leaves.into_par_iter().map(build).collect();
+        Self { index, chunks, settings: scene.blank(0) }
+    }
+
+    /// The number of splats in each level, finest first.
+    pub fn counts(&self) -> Vec<u64> {
+        self.index.counts()
+    }
+}
+
+impl std::fmt::Debug for Levels {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Levels").field("counts", &self.counts()).finish_non_exhaustive()
+    }
+}
+
+fn narrow(count: usize) -> u32 {
+    u32::try_from(count).expect("it is no more than a chunk")
+}

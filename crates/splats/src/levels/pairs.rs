@@ -1,0 +1,170 @@
+//! Finding the pairs of blobs that cost least to merge.
+//!
+//! The cost is that of `scene::merge`. It is worked out four pairs at a time, and only between
+//! blobs that are near each other in their list, which spares the search for neighbours.
+
+use glam::{IVec4, Vec4};
+
+use super::blob::Blob;
+use crate::scene::merge::{BLUR, COLOR_COST};
+
+/// How many of the blobs after it a blob may merge with.
+const WINDOW: usize = 16;
+/// The low bits of a cost, which give way to the distance between its pair in the list.
+const OFFSET_MASK: i32 = 0xff;
+const LANES: usize = 4;
+const FIELDS: usize = 14;
+
+/// Two places in the list, the lower first, and what merging them costs.
+pub(super) type Pair = (usize, usize, f32);
+
+/// Memory that one round leaves to the next.
+#[derive(Default)]
+pub(super) struct Matcher {
+    columns: [Vec<f32>; FIELDS],
+    /// For each blob, the cheapest partner after it and the cheapest before it.
+    best: [Vec<i32>; 2],
+    offers: Vec<(i32, u32)>,
+}
+
+impl Matcher {
+    /// Between one and `most` pairs, from two blobs or more. No blob is in two pairs.
+    pub(super) fn cheapest(&mut self, blobs: &[Blob], most: usize) -> Vec<Pair> {
+        self.price(blobs);
+        let [after, before] = &self.best;
+        self.offers.clear();
+        for (place, (&after, &before)) in (0..).zip(after.iter().zip(before)).take(blobs.len()) {
+            self.offers.extend((after != i32::MAX).then_some((after, place)));
+            if before != i32::MAX {
+                let first = place - (before & OFFSET_MASK).cast_unsigned();
+                let is_new = self.best[0][first as usize] != before;
+                self.offers.extend(is_new.then_some((before, first)));
+            }
+        }
+        self.offers.sort_unstable_by_key(|offer| offer.0);
+
+        let mut taken = vec![false; blobs.len()];
+        let pairs = self.offers.iter().filter_map(|&(key, first)| {
+            let (a, b) = (first as usize, first as usize + (key & OFFSET_MASK) as usize);
+            let is_free = !taken[a] && !taken[b];
+            is_free.then(|| {
+                (taken[a], taken[b]) = (true, true);
+                (a, b, f32::from_bits((key & !OFFSET_MASK).cast_unsigned()))
+            })
+        });
+        pairs.take(most).collect()
+    }
+
+    fn price(&mut self, blobs: &[Blob]) {
+        let len = blobs.len();
+        self.columns.iter_mut().for_each(|column| column.resize(len + LANES, 0.0));
+        for (place, blob) in blobs.iter().enumerate() {
+            let variance = blob.variance + (BLUR * blob.variance.element_sum()).max(1e-30);
+            let vectors = [blob.center, blob.color, variance, blob.skew].map(<[f32; 3]>::from);
+            for (column, &value) in self.columns.iter_mut().zip(vectors.as_flattened()) {
+                column[place] = value;
+            }
+            self.columns[12][place] = blob.weight;
+        }
+        for place in (0..len).step_by(LANES) {
+            let own = Lanes::load(&self.columns, place);
+            log_volume(own.variance, own.skew).write_to_slice(&mut self.columns[13][place..]);
+        }
+        for best in &mut self.best {
+            best.clear();
+            best.resize(len + LANES, i32::MAX);
+        }
+        let [after, before] = &mut self.best;
+        for (offset, tag) in (1..len.min(WINDOW + 1)).zip(1..) {
+            let pairs = len - offset;
+            for place in (0..pairs).step_by(LANES) {
+                let other = Lanes::load(&self.columns, place + offset);
+                let cost = Lanes::load(&self.columns, place).cost(&other);
+                // The bits of floats that are not negative rise with them.
+                let mut keys = bytemuck::cast::<_, IVec4>(cost) & !OFFSET_MASK | tag;
+                if pairs - place < LANES {
+                    (pairs - place..LANES).for_each(|lane| keys[lane] = i32::MAX);
+                }
+                for best in [&mut after[place..], &mut before[place + offset..]] {
+                    IVec4::from_slice(best).min(keys).write_to_slice(best);
+                }
+            }
+        }
+    }
+}
+
+/// Four blobs, with their covariances blurred.
+struct Lanes {
+    center: [Vec4; 3],
+    color: [Vec4; 3],
+    variance: [Vec4; 3],
+    skew: [Vec4; 3],
+    weight: Vec4,
+    log_volume: Vec4,
+}
+
+impl Lanes {
+    #[inline(always)]
+    fn load(columns: &[Vec<f32>; FIELDS], place: usize) -> Self {
+        let one = |field: usize| Vec4::from_slice(&columns[field][place..place + LANES]);
+        let three = |field| [one(field), one(field + 1), one(field + 2)];
+        Self {
+            center: three(0),
+            color: three(3),
+            variance: three(6),
+            skew: three(9),
+            weight: one(12),
+            log_volume: one(13),
+        }
+    }
+
+    /// Never negative or NaN.
+    #[inline(always)]
+    fn cost(&self, other: &Self) -> Vec4 {
+        let total = self.weight + other.weight;
+        let share = other.weight / total;
+        let spread = share * (1.0 - share);
+        let mix = |own: Vec4, others: Vec4| own + (others - own) * share;
+        let apart = each(|axis| other.center[axis] - self.center[axis]);
+        let pull = each(|axis| apart[axis] * spread);
+        let variance = each(|i| mix(self.variance[i], other.variance[i]) + pull[i] * apart[i]);
+        let skew = each(|i| mix(self.skew[i], other.skew[i]) + pull[i] * apart[(i + 1) % 3]);
+        let growth = log_volume(variance, skew) - mix(self.log_volume, other.log_volume);
+        let [red, green, blue] = each(|channel| other.color[channel] - self.color[channel]);
+        let recolored = spread * (red * red + green * green + blue * blue);
+        let cost = total * (growth.max(Vec4::ZERO) + COLOR_COST * recolored);
+        Vec4::select(cost.cmplt(Vec4::MAX), cost.abs(), Vec4::MAX)
+    }
+}
+
+#[inline(always)]
+fn each(value: impl Fn(usize) -> Vec4) -> [Vec4; 3] {
+    [value(0), value(1), value(2)]
+}
+
+/// The logarithm of the volume of a Gaussian. Dividing by the trace keeps it within `f32`.
+#[inline(always)]
+fn log_volume(variance: [Vec4; 3], skew: [Vec4; 3]) -> Vec4 {
+    let trace = variance[0] + variance[1] + variance[2];
+    let shrink = 1.0 / trace;
+    let ([xx, yy, zz], [xy, yz, zx]) = (each(|i| variance[i] * shrink), each(|i| skew[i] * shrink));
+    let determinant = xx * (yy * zz - yz * yz) + xy * (2.0 * yz * zx - xy * zz) - yy * zx * zx;
+    1.5 * ln(trace) + 0.5 * ln(determinant.max(Vec4::splat(1e-12)))
+}
+
+/// The natural logarithm of positive numbers, within 0.001: the exponent, and a cubic for the rest.
+#[inline(always)]
+fn ln(value: Vec4) -> Vec4 {
+    const MANTISSA: i32 = (1 << 23) - 1;
+    let bits = bytemuck::cast::<_, IVec4>(value);
+    let exponent = ((bits >> 23_i32) - 127).as_vec4();
+    let t = (bits & MANTISSA).as_vec4() / (MANTISSA + 1) as f32;
+    std::f32::consts::LN_2 * (exponent + t + t * (1.0 - t) * (0.4229 - 0.1592 * t))
+}
+
+#[test]
+fn the_quick_logarithm_is_close() {
+    for value in (-3000..3000).map(|step| 1.02_f32.powi(step)) {
+        assert!((ln(Vec4::splat(value)).x - value.ln()).abs() < 0.001, "{value}");
+    }
+}
