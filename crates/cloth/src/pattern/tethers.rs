@@ -40,21 +40,51 @@ impl Path {
     const UNKNOWN: Self = Self { distance: f32::INFINITY, anchor: u16::MAX, group: u16::MAX };
 }
 
-/// Dijkstra's search from all the anchors at once, keeping `most` groups for each particle.
+/// Each particle's tethers to the `most` groups that are nearest to it.
 pub(super) fn find(surface: &impl Surface, pinned: &[bool], most: u32) -> Tethers {
     let (anchors, groups) = anchors(surface, pinned);
-    let count = groups.last().map_or(0, |&last| u32::from(last) + 1).min(most) as usize;
+    let group_count = groups.last().map_or(0, |&last| u32::from(last) + 1);
+    let count = group_count.min(most) as usize;
     if count == 0 {
         return Tethers::default();
     }
     let mut paths = vec![Path::UNKNOWN; count * pinned.len()];
+    let starts =
+        groups.iter().zip(0..).map(|(&group, anchor)| Path { distance: 0.0, anchor, group });
+    // Where every group is kept, each gets a search of its own, whose front fits the processor's cache.
+    for starts in
+        starts.collect::<Vec<_>>().chunk_by(|a, b| a.group == b.group || group_count > most)
+    {
+        search(surface, &anchors, starts, &mut paths, count);
+    }
+
+    let distances = paths.iter().filter(|path| path.distance.is_finite()).map(|path| path.distance);
+    let unit = distances.fold(1e-6, f32::max) / LONGEST as f32;
+    #[expect(clippy::cast_possible_truncation, reason = "at most `LONGEST` and one more")]
+    let pack = |path: &Path| match path.anchor {
+        u16::MAX => NO_TETHER,
+        anchor => ((path.distance / unit).ceil() as u32) << ANCHOR_BITS | u32::from(anchor),
+    };
+    let layers = (0..count).map(|layer| paths[layer..].iter().step_by(count).map(pack).collect());
+    Tethers { anchors, layers: layers.collect(), unit }
+}
+
+/// Dijkstra's search from all of `starts` at once, with `count` of the `paths` for each particle.
+fn search(
+    surface: &impl Surface,
+    anchors: &[u32],
+    starts: &[Path],
+    paths: &mut [Path],
+    count: usize,
+) {
     // Distances are not negative, so their bits sort as they do.
     let entry = |distance: f32, particle: u32| {
         Reverse(u64::from(distance.to_bits()) << 32 | u64::from(particle))
     };
     let mut queue = BinaryHeap::new();
-    for ((&particle, &group), anchor) in anchors.iter().zip(&groups).zip(0..) {
-        paths[count * particle as usize] = Path { distance: 0.0, anchor, group };
+    for &start in starts {
+        let particle = anchors[start.anchor as usize];
+        offer(&mut paths[count * particle as usize..][..count], start);
         queue.push(entry(0.0, particle));
     }
     while let Some(Reverse(next)) = queue.pop() {
@@ -73,16 +103,6 @@ pub(super) fn find(surface: &impl Surface, pinned: &[bool], most: u32) -> Tether
             });
         }
     }
-
-    let distances = paths.iter().filter(|path| path.distance.is_finite()).map(|path| path.distance);
-    let unit = distances.fold(1e-6, f32::max) / LONGEST as f32;
-    #[expect(clippy::cast_possible_truncation, reason = "at most `LONGEST` and one more")]
-    let pack = |path: &Path| match path.anchor {
-        u16::MAX => NO_TETHER,
-        anchor => ((path.distance / unit).ceil() as u32) << ANCHOR_BITS | u32::from(anchor),
-    };
-    let layers = (0..count).map(|layer| paths[layer..].iter().step_by(count).map(pack).collect());
-    Tethers { anchors, layers: layers.collect(), unit }
 }
 
 /// Keeps `known` sorted, with one path to a group. Returns whether `path` went in.

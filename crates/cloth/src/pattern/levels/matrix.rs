@@ -5,7 +5,6 @@ use glam::{Vec2, Vec3, Vec4};
 use crate::pattern::lists::Lists;
 use crate::pattern::quantile;
 use crate::pattern::triangles::{Triangles, next};
-use crate::word;
 
 /// The least area of a triangle over the square of its longest side, so that slivers have springs.
 pub(crate) const LEAST_TRIANGLE_AREA: f32 = 0.02;
@@ -24,24 +23,35 @@ pub(in crate::pattern) struct Matrix(pub(super) Lists<(u32, Vec2)>);
 
 /// A sparse row that is being added up.
 struct Row {
-    entries: Vec<(u32, Vec2)>,
-    /// For each column, its place in `entries`, if the entry there names it.
-    places: Vec<u32>,
+    /// For each column, its sum and whether it has one.
+    sums: Vec<(Vec2, bool)>,
+    /// The first `count` are the columns with a sum, in the order that they got it.
+    columns: Vec<u32>,
+    count: usize,
 }
 
 impl Row {
     fn new(columns: u32) -> Self {
-        Self { entries: Vec::new(), places: vec![0; columns as usize] }
+        let columns = columns as usize;
+        Self { sums: vec![(Vec2::ZERO, false); columns], columns: vec![0; columns + 1], count: 0 }
     }
 
-    fn add(&mut self, column: u32, value: Vec2) {
-        match self.entries.get_mut(self.places[column as usize] as usize) {
-            Some(entry) if entry.0 == column => entry.1 += value,
-            _ => {
-                self.places[column as usize] = word(self.entries.len());
-                self.entries.push((column, value));
-            }
+    /// It has no branch on whether the column is new, which a processor could not predict.
+    fn add(&mut self, entries: impl IntoIterator<Item = (u32, Vec2)>) {
+        let mut count = self.count;
+        for (column, value) in entries {
+            let (sum, is_used) = &mut self.sums[column as usize];
+            *sum += value;
+            self.columns[count] = column;
+            count += usize::from(!std::mem::replace(is_used, true));
         }
+        self.count = count;
+    }
+
+    /// Its entries. It is empty once they have all been taken.
+    fn drain(&mut self) -> impl Iterator<Item = (u32, Vec2)> {
+        let columns = &self.columns[..std::mem::take(&mut self.count)];
+        columns.iter().map(|&column| (column, std::mem::take(&mut self.sums[column as usize]).0))
     }
 }
 
@@ -64,19 +74,19 @@ impl Matrix {
                 let [_, after, before] = mesh.corners_from(side);
                 let sides = [0, 1, 2].map(|steps| next(side, steps));
                 let springs = springs(sides.map(|side| mesh.sides[side as usize].length));
-                row.add(particle, Vec2::X * (springs.x + springs.z));
-                row.add(after, Vec2::X * -springs.x);
-                row.add(before, Vec2::X * -springs.z);
+                let entries =
+                    [(particle, springs.x + springs.z), (after, -springs.x), (before, -springs.z)];
+                row.add(entries.map(|(column, value)| (column, Vec2::X * value)));
                 // The particle is the start, the near corner and the end of these hinges. It meets
                 // those that it is an end of in both their triangles.
                 for (side, (role, share)) in sides.into_iter().zip([(0, 0.5), (2, 1.0), (1, 0.5)]) {
                     let Some(hinge) = mesh.hinge(side) else { continue };
                     let entries =
                         gradients[side as usize] * (share * gradients[side as usize][role]);
-                    (0..4).for_each(|at| row.add(hinge[at], Vec2::Y * entries[at]));
+                    row.add(hinge.into_iter().zip(entries.to_array().map(|value| Vec2::Y * value)));
                 }
             }
-            rows.push(row.entries.drain(..));
+            rows.push(row.drain());
         }
         (Self(rows), thin)
     }
@@ -133,18 +143,12 @@ impl Matrix {
         let mut rows = Lists::empty();
         for node in 0..children.count() {
             for &(child, weight) in children.of(node) {
-                self.0
-                    .of(child)
-                    .iter()
-                    .for_each(|&(other, value)| pushed.add(other, weight * value));
+                pushed.add(self.0.of(child).iter().map(|&(other, value)| (other, weight * value)));
             }
-            for (child, value) in pushed.entries.drain(..) {
-                parents
-                    .of(child)
-                    .iter()
-                    .for_each(|&(other, weight)| row.add(other, weight * value));
+            for (child, value) in pushed.drain() {
+                row.add(parents.of(child).iter().map(|&(other, weight)| (other, weight * value)));
             }
-            rows.push(row.entries.drain(..));
+            rows.push(row.drain());
         }
         Self(rows)
     }
