@@ -1,10 +1,10 @@
-//! Many garments, and building a pattern.
+//! Many garments, adding and removing one, and building a pattern.
 
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use cloth::{Cloth, ClothOptions, Collider, Environment, Fabric, Pattern, PatternOptions};
-use cloth_scenes::{Kind, Scene, Strain, garment};
+use cloth_scenes::{Kind, Scene, Strain, garment, swing};
 use glam::{Affine3A, Vec2, Vec3};
 use pollster::block_on;
 use resident_benches::{Record, Suite, test_data};
@@ -32,6 +32,35 @@ pub(crate) fn skirts(suite: &mut Suite, count: u32) -> Result<()> {
     }
     let strain = scene.strain_over(120)?;
     note_strain(suite.add(time_frames(("cloth-skirts", "resident"), &mut scene, 120)?), &strain);
+    Ok(())
+}
+
+/// Frames of a swinging mesh by the clock, each waited for: one that adds a mesh of 32² with a
+/// pattern of its own, one that changes nothing, and one that removes that garment again.
+pub(crate) fn change(suite: &mut Suite, side: u32) -> Result<()> {
+    let gpu = suite.gpu();
+    let mut scene = swing(&gpu, Kind::Mesh, side, PatternOptions::default())?;
+    let frame = |scene: &mut Scene| -> Result<f64> {
+        let start = Instant::now();
+        gpu.submit(|batch| scene.record(batch))?;
+        block_on(gpu.idle())?;
+        Ok(start.elapsed().as_secs_f64() * 1e3)
+    };
+    frame(&mut scene)?;
+    let [mut add, mut steady, mut remove] = [const { Vec::new() }; 3];
+    for _ in 0..21 {
+        let small = Kind::Mesh.rectangle([32; 2], Vec2::ONE, &PatternOptions::default())?;
+        let id = scene.cloth.add(&small, Affine3A::IDENTITY)?;
+        add.push(frame(&mut scene)?);
+        steady.push(frame(&mut scene)?);
+        scene.cloth.remove(id)?;
+        remove.push(frame(&mut scene)?);
+    }
+    ensure!(block_on(scene.cloth.indices().read(..))? == scene.garment().pattern().indices());
+    for (name, times) in [("resident", steady), ("resident-add", add), ("resident-remove", remove)]
+    {
+        suite.add(Record::new("cloth-change", (side * side).into(), name, times));
+    }
     Ok(())
 }
 

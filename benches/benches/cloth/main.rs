@@ -23,6 +23,9 @@ fn main() -> Result<()> {
         if suite.wants(&format!("cloth-swing/{side}")) {
             sheets::swing(&mut suite, side, side == scaled(708))?;
         }
+        if suite.wants(&format!("cloth-change/{side}")) {
+            garments::change(&mut suite, side)?;
+        }
     }
     type Case = fn(&mut Suite, u32) -> Result<()>;
     let cases: [(&str, Case, u32); 8] = [
