@@ -6,17 +6,23 @@ const BORDER = 2u;
 const WIDTH = TILE_COLUMNS + 2u * BORDER;
 const HEIGHT = TILE_ROWS + 2u * BORDER;
 const THREADS = TILE_COLUMNS * TILE_ROWS / ROWS_EACH;
+const SLOTS = i32(WIDTH * HEIGHT);
 
-// Three coordinates of the positions, and three of the displacements.
-var<workgroup> tile: array<array<f32, WIDTH * HEIGHT>, 6>;
+// A plane of slots for each coordinate of the positions, then for each of the displacements.
+// FXC fails on an array of arrays here.
+var<workgroup> tile: array<f32, 6 * SLOTS>;
 
 fn tile_position(slot: i32) -> vec3f {
-    return vec3f(tile[0][slot], tile[1][slot], tile[2][slot]);
+    return vec3f(tile[slot], tile[SLOTS + slot], tile[2 * SLOTS + slot]);
+}
+
+fn tile_displacement(slot: i32) -> vec3f {
+    return tile_position(3 * SLOTS + slot);
 }
 
 // The way from `origin` to `slot` for bending, which looks further ahead than stretching.
 fn bending_position(material: Material, slot: i32, origin: i32) -> vec3f {
-    let moving = vec3f(tile[3][slot], tile[4][slot], tile[5][slot]) - vec3f(tile[3][origin], tile[4][origin], tile[5][origin]);
+    let moving = tile_displacement(slot) - tile_displacement(origin);
     return tile_position(slot) - tile_position(origin) + material.bending_lead * moving;
 }
 
@@ -90,8 +96,8 @@ fn main(thread: Thread, group: Workgroup) {
         let particle = unpack(particles[first + index_at(size, place)]);
         if slot < WIDTH * HEIGHT {
             @unroll for (var k = 0u; k < 3u; k++) {
-                tile[k][slot] = leading_position(particle)[k];
-                tile[3u + k][slot] = particle.displacement[k];
+                tile[k * WIDTH * HEIGHT + slot] = leading_position(particle)[k];
+                tile[(3u + k) * WIDTH * HEIGHT + slot] = particle.displacement[k];
             }
         }
     }

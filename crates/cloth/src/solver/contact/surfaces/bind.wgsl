@@ -1,6 +1,9 @@
 // Moves one of the `targets` of a garment that is bound to a body, with the triangle of the body in
 // its entry of `bindings`. In the step that binds it, it first searches the `tree` for that triangle.
 
+// A body's normal at a particle comes from at most this many of its triangles.
+const MOST_TRIANGLES = 1024u;
+
 // Where three particles of a body are before this step or after it. Each is also a target.
 fn posed_corners(body: u32, corners: vec3u, is_before: bool) -> mat3x3f {
     var posed: mat3x3f;
@@ -18,7 +21,7 @@ fn frame_at(body: u32, particle: u32, is_before: bool) -> mat3x3f {
     let range = list_range(body, lists, particle);
     var normal = vec3f();
     var along = vec3f();
-    for (var at = range.x; at < range.y; at++) {
+    for (var at = range.x; at < min(range.y, range.x + MOST_TRIANGLES); at++) {
         let corners = posed_corners(body, corners_of(body, word_row(body, lists.items, at) / 3u), is_before);
         // The first counts for more, so that the two sides of a thin body do not cancel.
         normal += select(1.0, 1.5, at == range.x) * cross(corners[1] - corners[0], corners[2] - corners[0]);

@@ -29,6 +29,9 @@ const BEHIND_INTERVAL: u64 = 5;
 /// The most threads that go through the pairs, and workgroups through the candidates. They fill the largest GPU.
 const MAX_THREADS: u32 = 1 << 18;
 const MAX_WORKGROUPS: u32 = 1 << 14;
+/// Below those, the most pairs for a thread and candidates for a workgroup. It bounds their loops
+/// where a small cloth is crushed and has long lists.
+const MOST_EACH: u32 = 256;
 
 pub(super) struct Surfaces {
     kernels: Kernels,
@@ -189,9 +192,14 @@ impl Surfaces {
             (facets / PATCH_SIZE).into(),
             &[&common[..], &own].concat(),
         )?;
-        let workgroups = Size::tiles((storage.facets / PATCH_SIZE).min(MAX_WORKGROUPS), 1);
+        let workgroups = (storage.facets / PATCH_SIZE).max(self.candidates.capacity() / MOST_EACH);
+        let workgroups = Size::tiles(workgroups.min(MAX_WORKGROUPS), 1);
         let args = [&appending[..], &[drifts, candidates, ("tables", &*storage.tables)]].concat();
         dispatch(batch, storage, &self.kernels.search, workgroups, &args)
+    }
+
+    fn pair_threads(&self, storage: &Storage) -> Size<'static> {
+        storage.facets.max(self.pairs.capacity() / MOST_EACH).min(MAX_THREADS).into()
     }
 
     /// Records one round of pushing pairs apart.
@@ -202,7 +210,7 @@ impl Surfaces {
         response: &[Arg<'_>],
     ) -> Result<()> {
         let args = [response, &[("pairs", &self.pairs)]].concat();
-        dispatch(batch, storage, &self.kernels.solve, storage.facets.min(MAX_THREADS).into(), &args)
+        dispatch(batch, storage, &self.kernels.solve, self.pair_threads(storage), &args)
     }
 
     /// Records cutting moves short, and making them.
@@ -217,13 +225,7 @@ impl Surfaces {
         let words = corrections.cast::<i32>()?;
         let args =
             [drifts, ("pairs", &self.pairs), ("forces", &*storage.forces), ("corrections", &words)];
-        dispatch(
-            batch,
-            storage,
-            &self.kernels.guard,
-            storage.facets.min(MAX_THREADS).into(),
-            &args,
-        )?;
+        dispatch(batch, storage, &self.kernels.guard, self.pair_threads(storage), &args)?;
         let args = [
             drifts,
             ("particles", &*storage.particles),
