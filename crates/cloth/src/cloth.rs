@@ -11,7 +11,7 @@ use crate::particle::PackedParticle;
 use crate::settings::{check_at_least, check_vector};
 use crate::solver::{Solver, Step};
 use crate::stiffness::Stiffness;
-use crate::{Body, BodyId, BodyMesh, Loads, Pick, Pose, StepOptions, unique_id};
+use crate::{Attribute, Body, BodyId, BodyMesh, Loads, Pick, Pose, StepOptions, unique_id};
 use crate::{ClothOptions, Environment, Error, Fabric, Garment, GarmentId, Pattern, Result};
 
 /// Any number of [`Garment`]s, simulated in one set of dispatches and drawn from one set of buffers,
@@ -240,6 +240,27 @@ impl Cloth {
             seconds: frame_time.min(self.options.max_frame_time),
         };
         self.solver.step(batch, &step)
+    }
+
+    /// Records writing one garment's positions, as the last step left them, for an engine that keeps
+    /// each mesh in a buffer and a space of its own. `transform` takes the world to that space.
+    ///
+    /// # Errors
+    /// If the garment is not in this cloth or has had no step, `transform` is not finite, or
+    /// `output` does not fit its vertices.
+    pub fn write_positions(
+        &mut self,
+        batch: &mut Batch<'_>,
+        id: GarmentId,
+        output: Attribute<'_>,
+        transform: Affine3A,
+    ) -> Result<()> {
+        batch.gpu().check_same("the cloth", &self.gpu)?;
+        if !transform.is_finite() {
+            return Err(Error::invalid("the transform of an output", "it must be finite"));
+        }
+        let garment = &self.garments[self.find(id)?];
+        self.solver.write_positions(batch, garment, output, transform)
     }
 
     /// Records finding where a ray in the world first meets a garment, as the last step left them.

@@ -1,5 +1,7 @@
 //! Solid shapes that push cloth and are not pushed back.
 
+use std::fmt;
+
 use glam::{Quat, Vec3, Vec4};
 
 use crate::settings::{check_at_least, check_vector};
@@ -65,22 +67,30 @@ impl Collider {
         Self { kind: CUBOID, center, attitude, half_size, ..Self::POINT }
     }
 
-    pub(crate) fn check(&self, index: usize) -> Result<()> {
-        check_vector(format_args!("the position of collider {index}"), self.center)?;
-        check_at_least(format_args!("the radius of collider {index}"), self.radius, 0.0)?;
+    /// Whether a garment would take it.
+    ///
+    /// # Errors
+    /// If it has a negative size, or a value that is not finite.
+    pub fn check(&self) -> Result<()> {
+        self.check_as(format_args!("a collider"))
+    }
+
+    pub(crate) fn check_as(&self, name: fmt::Arguments<'_>) -> Result<()> {
+        check_vector(format_args!("the position of {name}"), self.center)?;
+        check_at_least(format_args!("the radius of {name}"), self.radius, 0.0)?;
         for half in self.half_size.to_array() {
-            check_at_least(format_args!("the half size of collider {index}"), half, 0.0)?;
+            check_at_least(format_args!("the half size of {name}"), half, 0.0)?;
         }
         let what = match self.kind {
             CAPSULE => {
                 let axis = self.attitude.truncate();
-                return check_vector(format_args!("the axis of collider {index}"), axis);
+                return check_vector(format_args!("the axis of {name}"), axis);
             }
             PLANE => "normal",
             _ => "rotation",
         };
         if !self.attitude.is_normalized() {
-            let what = format_args!("the {what} of collider {index}");
+            let what = format_args!("the {what} of {name}");
             return Err(Error::invalid(what, "it must be finite and not zero"));
         }
         Ok(())

@@ -206,7 +206,9 @@ impl Garment {
     pub fn set_colliders(&mut self, colliders: &[Collider]) -> Result<()> {
         let count = colliders.len() as u64;
         check_limit("the number of colliders", count, "colliders of one garment", MAX_COLLIDERS)?;
-        colliders.iter().enumerate().try_for_each(|(index, collider)| collider.check(index))?;
+        for (index, collider) in colliders.iter().enumerate() {
+            collider.check_as(format_args!("collider {index}"))?;
+        }
         self.colliders = colliders.into();
         Ok(())
     }

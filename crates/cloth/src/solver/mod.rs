@@ -20,12 +20,13 @@ mod storage;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use gpu_core::{Batch, Buffer, Gpu, Readback};
 
 use crate::collider::Sweep;
 use crate::step::BoundPose;
 use crate::{Attribute, BodyId, ClothOptions, Environment, Garment, Loads, Result, StepOptions};
+use crate::{Error, word};
 use advance::Advance;
 use clock::Clock;
 use contact::{Contacts, Roles, SEARCH_INTERVAL};
@@ -211,6 +212,23 @@ impl Solver {
         batch.stage("normals", |batch| {
             output::write(batch, &self.output.normals, storage, normals, count)
         })
+    }
+
+    pub(crate) fn write_positions(
+        &mut self,
+        batch: &mut Batch<'_>,
+        garment: &Garment,
+        output: Attribute<'_>,
+        transform: Affine3A,
+    ) -> Result<()> {
+        self.journal.settle(&mut self.progress);
+        let storage = &self.progress.storage;
+        let Some(index) = storage.places.iter().position(|place| place.id == garment.id) else {
+            let problem = "it has had no step; step by zero seconds if the cloth is paused";
+            return Err(Error::invalid(format_args!("{:?}", garment.id), problem));
+        };
+        let part = (word(index), garment.pattern.vertex_count());
+        self.output.write_garment(batch, storage, part, output, transform)
     }
 
     pub(crate) fn pick(

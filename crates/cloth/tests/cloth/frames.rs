@@ -169,3 +169,28 @@ fn splitting_the_substeps_in_mid_fall_keeps_the_speed_and_the_time() {
         assert_near(-mean(&rig.positions()).y / fallen, 1.0, 0.01);
     }
 }
+
+#[test]
+fn one_garment_is_written_in_a_space_of_its_own() {
+    let mut rig = windy(&swatch(3, 1.0));
+    let seamed = Mesh::of(&patterns()[0]).unwelded().pattern(&pinned([0]));
+    let (id, count) = (rig.add(&seamed, flat(2.0)), seamed.vertex_count());
+    let output =
+        Buffer::<f32>::from_slice(&rig.gpu, "mesh", &vec![7.0; 3 + 6 * count as usize]).unwrap();
+    let space = Affine3A::from_scale(Vec3::new(1.0, 2.0, -3.0)) * flat(0.5);
+    let write = |rig: &mut Rig, offset| {
+        let output = Attribute::new(&output, offset, 24);
+        rig.gpu.submit(|batch| rig.cloth.write_positions(batch, id, output, space))
+    };
+    assert_error(write(&mut rig, 12), &["no step"]);
+    rig.run(1);
+    assert_error(write(&mut rig, 28), &["bytes"]);
+    write(&mut rig, 12).unwrap();
+
+    let written = points(&output.read(..).block_on().unwrap());
+    assert!(written.iter().step_by(2).all(|&between| between == Vec3::splat(7.0)));
+    let found: Vec<_> = written.into_iter().skip(1).step_by(2).collect();
+    let expected: Vec<_> =
+        rig.positions_of(id).iter().map(|&at| space.transform_point3(at)).collect();
+    assert_below(furthest_apart(&found, &expected), 1e-5);
+}

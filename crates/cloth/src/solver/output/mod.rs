@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use glam::{Affine3A, Mat4};
 use gpu_core::{Arg, Batch, Buffer, Gpu, Shader};
 use mesh_normals::{Topology, Weld};
 
@@ -86,6 +87,7 @@ impl Vertices {
 pub(super) struct Output {
     pub(super) positions: Lazy,
     pub(super) normals: Lazy,
+    garment: Lazy,
     renumber: Lazy,
 }
 
@@ -105,11 +107,41 @@ impl Output {
             .param::<u32>("old_first")
             .param::<u32>("first")
             .param::<u32>("removed_vertices");
+        let garment = job_shader("cloth garment positions", include_str!("garment.wgsl"))
+            .read::<PackedParticle>("particles")
+            .write::<f32>("output")
+            .param::<Mat4>("transform")
+            .param::<[u32; 2]>("spread")
+            .param::<u32>("garment");
         Self {
+            garment: Lazy::new(garment),
             positions: vertex("cloth positions", include_str!("positions.wgsl")),
             normals: vertex("cloth normals", include_str!("normals.wgsl")),
             renumber: Lazy::new(renumber),
         }
+    }
+
+    /// Records writing the positions of the garment at `index` in `storage`, which has `vertices`.
+    pub(super) fn write_garment(
+        &self,
+        batch: &mut Batch<'_>,
+        storage: &Storage,
+        (index, vertices): (u32, u32),
+        output: Attribute<'_>,
+        transform: Affine3A,
+    ) -> Result<()> {
+        let (output, spread) = output.as_floats(batch.gpu(), "the output", 3, vertices)?;
+        let args: [Arg<'_>; 8] = [
+            ("tables", &*storage.tables),
+            ("garments", &storage.garments),
+            ("jobs", &0_u32),
+            ("particles", &*storage.particles),
+            ("output", &output),
+            ("transform", &Mat4::from(transform)),
+            ("spread", &spread),
+            ("garment", &index),
+        ];
+        self.garment.get(batch.gpu())?.dispatch(batch, vertices, &args)
     }
 
     /// The buffers for `garments`. The indices of those that `old` has are copied on the GPU.
