@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec4};
-use gpu_core::{Error, Result};
+use gpu_core::{Error, RenderTarget, Result};
 
 /// A pinhole or orthographic camera, and the size of its picture. Its own axes are x right, y down
 /// and z forward.
@@ -81,7 +81,8 @@ impl Camera {
     /// The camera that agrees, in pixels and in depth, with an engine's matrices for wgpu's clip
     /// space. They may be of either handedness and depth direction, off-centre, or infinite.
     ///
-    /// Fails if `projection` is not a perspective one, or is skewed or obliquely clipped.
+    /// Fails if `projection` is not a perspective one, or is skewed or obliquely clipped. See also
+    /// [`from_orthographic_matrices`](Self::from_orthographic_matrices).
     pub fn from_matrices(size: [u32; 2], view: Mat4, projection: Mat4) -> Result<Self> {
         let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } =
             projection / projection.z_axis.w.abs();
@@ -104,6 +105,46 @@ impl Camera {
             far: zero.max(one),
             reverse_z: w.z > 0.0,
             orthographic: false,
+            bad_fov: None,
+        };
+        camera.check()?;
+        Ok(camera)
+    }
+
+    /// As [`from_matrices`](Self::from_matrices), for an orthographic `projection` of a right-handed
+    /// view, which looks along −z. Its near plane may be at the eye, or behind it.
+    ///
+    /// # Errors
+    ///
+    /// If `projection` is not orthographic, or is skewed or obliquely clipped.
+    pub fn from_orthographic_matrices(
+        size: [u32; 2],
+        view: Mat4,
+        projection: Mat4,
+    ) -> Result<Self> {
+        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = projection / projection.w_axis.w;
+        let zeros = [x.y, x.z, x.w, y.x, y.z, y.w, z.x, z.y, z.w];
+        if !zeros.iter().all(|value| value.abs() < 1e-6) || z.z == 0.0 {
+            let problem = "it must be an orthographic one, without skew or an oblique near plane";
+            return Err(Error::invalid("the projection matrix", problem));
+        }
+        // Depth is `w.z - z.z * distance`; these are the distances at which it is 0 and 1.
+        let (zero, one) = (w.z / z.z, (w.z - 1.0) / z.z);
+        // Splats need a positive distance, so the eye backs away until the near plane has one.
+        let back = (1e-4 * (one - zero).abs() - zero.min(one)).max(0.0);
+        let flip = Affine3A::from_scale(Vec3::new(x.x.signum(), -y.y.signum(), -1.0));
+        let half = pixels(size) / 2.0;
+        let camera = Self {
+            size,
+            focal: Vec2::new(x.x, y.y).abs() * half,
+            principal_point: half + half * Vec2::new(w.x, -w.y),
+            pose: Affine3A::from_mat4(view).inverse()
+                * Affine3A::from_translation(Vec3::Z * back)
+                * flip,
+            near: zero.min(one) + back,
+            far: zero.max(one) + back,
+            reverse_z: z.z > 0.0,
+            orthographic: true,
             bad_fov: None,
         };
         camera.check()?;
@@ -215,6 +256,16 @@ impl Camera {
         let ratio = self.near / self.far;
         let terms = if self.reverse_z { [-ratio, self.near] } else { [1.0, -self.near] };
         Vec2::from(terms) / (1.0 - ratio)
+    }
+
+    /// Fails if its depths run the other way from those of `target`.
+    pub(crate) fn check_direction(&self, target: RenderTarget) -> Result<()> {
+        let (own, other) = (self.reverse_z, target.reverse_z);
+        if target.depth.is_none() || own == other {
+            return Ok(());
+        }
+        let problem = format_args!("its `reverse_z` is {own}, but the target's is {other}");
+        Err(Error::invalid("the camera", problem))
     }
 
     pub(crate) fn check(&self) -> Result<()> {

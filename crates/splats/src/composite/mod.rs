@@ -29,11 +29,8 @@ pub struct Compositor {
 impl Compositor {
     /// A compositor for passes like `target`, whose colours are in `space`.
     pub fn new(gpu: &Gpu, target: RenderTarget, space: ColorSpace) -> Result<Self> {
-        let texture = Texture::new(wgpu::TextureSampleType::Float { filterable: false });
-        let shader = Shader::new("composite splats", include_str!("composite.wgsl"))
-            .constant("LINEAR", space == ColorSpace::Linear)
-            .slot("picture", texture)
-            .slot("background", texture)
+        let shader = screen_shader("composite splats", include_str!("composite.wgsl"), space)
+            .slot("background", unfiltered())
             .param::<u32>("has_background");
         let state = RenderState::new(target)
             .blend(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)
@@ -88,4 +85,16 @@ impl Compositor {
         self.prepared = Some(bound);
         Ok(())
     }
+}
+
+/// A shader that covers the viewport and reads `picture`, for a pass in `space`.
+pub(crate) fn screen_shader(label: &str, wgsl: &'static str, space: ColorSpace) -> Shader {
+    Shader::new(label, wgsl)
+        .source("screen.wgsl", include_str!("screen.wgsl"))
+        .constant("LINEAR", space == ColorSpace::Linear)
+        .slot("picture", unfiltered())
+}
+
+pub(crate) fn unfiltered() -> Texture {
+    Texture::new(wgpu::TextureSampleType::Float { filterable: false })
 }

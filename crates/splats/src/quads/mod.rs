@@ -1,7 +1,7 @@
 //! The renderer that draws splats as blended quads, in the caller's render pass.
 
 use glam::Vec2;
-use gpu_core::{Batch, BoundPipeline, Buffer, Error, Gpu, Readback, RenderPipeline, RenderState};
+use gpu_core::{Batch, BoundPipeline, Buffer, Gpu, Readback, RenderPipeline, RenderState};
 use gpu_core::{RenderTarget, Result, wgpu};
 
 use crate::camera::pixels;
@@ -56,11 +56,7 @@ impl QuadRenderer {
         objects: &[Object<'_>],
     ) -> Result<()> {
         self.prepared = None;
-        if self.target.depth.is_some() && self.target.reverse_z != camera.reverse_z() {
-            let (own, other) = (camera.reverse_z(), self.target.reverse_z);
-            let problem = format_args!("its `reverse_z` is {own}, but the target's is {other}");
-            return Err(Error::invalid("the camera", problem));
-        }
+        camera.check_direction(self.target)?;
         self.projection.record(batch, camera, objects, 0)?;
         let sorter = self.projection.sorter();
         let pipeline = match &mut self.orthographic {

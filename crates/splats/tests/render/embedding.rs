@@ -44,6 +44,19 @@ fn a_camera_agrees_with_the_matrices_that_it_came_from() {
 }
 
 #[test]
+fn an_orthographic_camera_agrees_with_its_matrices_wherever_its_near_plane_is() {
+    let view = rh::view::look_at_mat4(EYE, Vec3::ZERO, Vec3::Y);
+    for (near, far) in [(0.1, 9.0), (1000.0, 0.0), (-5.0, 5.0)] {
+        let projection = rh::proj::directx::orthographic(-1.0, 3.0, -2.0, 0.5, near, far);
+        let camera = Camera::from_orthographic_matrices([300, 200], view, projection).unwrap();
+        assert!((camera.projection() * camera.view()).abs_diff_eq(projection * view, 1e-5));
+        assert_eq!(camera.reverse_z(), near > far);
+    }
+    let deep = rh::proj::directx::perspective(0.8, 1.5, 0.1, 50.0);
+    assert_error(Camera::from_orthographic_matrices([300, 200], view, deep), &["orthographic"]);
+}
+
+#[test]
 fn a_mesh_hides_the_splats_behind_it() {
     let (gpu, size, scene) = (baseline_gpu(), [64, 48], cloud(700, 0, -4.0..-2.0));
     let uploaded = GpuScene::new(&gpu, &scene).unwrap();

@@ -4,6 +4,7 @@ mod budget;
 mod editing;
 mod embedding;
 mod frames;
+mod layer;
 mod looks;
 #[cfg(feature = "files")]
 mod pictures;
