@@ -21,8 +21,8 @@ use crate::{ClothOptions, Environment, Error, Fabric, Garment, GarmentId, Patter
 /// the first. The step after an [`add`](Self::add) or a [`remove`](Self::remove) replaces them, so
 /// step before you draw, by zero seconds if the cloth is paused.
 ///
-/// A step compiles the kernels that no earlier one has needed, and makes room when bodies, layers,
-/// colliders or holds come or go. Any other step creates nothing.
+/// A step compiles the kernels that no earlier one has needed, unless [`Gpu::warm_up`] has, and makes
+/// room when bodies, layers, colliders or holds come or go. Any other step creates nothing.
 pub struct Cloth {
     gpu: Gpu,
     options: ClothOptions,

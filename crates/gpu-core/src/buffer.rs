@@ -66,7 +66,8 @@ impl<T: Element> Buffer<T> {
         let capacity = checked_count(format_args!("the length of buffer `{label}`"), data.len())?;
         let buffer = Self::new(gpu, label, capacity)?;
         if !data.is_empty() {
-            gpu.queue().write_buffer(&buffer.raw, 0, bytemuck::cast_slice(data));
+            let bytes = bytemuck::cast_slice(data);
+            gpu.enqueue(label, |queue| queue.write_buffer(&buffer.raw, 0, bytes))?;
         }
         Ok(buffer)
     }

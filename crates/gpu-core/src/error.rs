@@ -84,6 +84,13 @@ pub enum Error {
     /// The device was lost, so no result will arrive.
     #[error("the GPU device was lost; create a new one and rebuild what lived on it")]
     DeviceLost,
+    /// A check of a [self-test](crate::self_test) got another answer than the known one.
+    #[error("wrong answer: {problem}")]
+    #[non_exhaustive]
+    WrongAnswer {
+        /// What differed.
+        problem: String,
+    },
     /// wgpu refused to create an object, for lack of memory or for a reason of its own.
     #[error("the device refused to create `{label}`: {message}")]
     #[non_exhaustive]

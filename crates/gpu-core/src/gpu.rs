@@ -1,12 +1,16 @@
 //! The device handle, and the state that everything built on it shares.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use crate::batch::{Chunk, Grids};
 use crate::bind_groups::{BindGroups, Binding};
+use crate::health::Verdicts;
 use crate::kernel::Pipeline;
+use crate::lazy::Backlog;
+use crate::pipelines::Pipelines;
 use crate::pool::Pool;
 use crate::signal::Poller;
 use crate::submission::Clock;
@@ -26,7 +30,13 @@ pub(crate) struct Shared {
     features: wgpu::Features,
     info: wgpu::AdapterInfo,
     inspector: Mutex<Option<Inspector>>,
-    created: AtomicU64,
+    editor: Mutex<Option<Editor>>,
+    pub(crate) created: AtomicU64,
+    /// Whether a self-test has failed with subgroups and passed without.
+    pub(crate) avoids_subgroups: AtomicBool,
+    pub(crate) verdicts: Verdicts,
+    pub(crate) backlog: Backlog,
+    pub(crate) pipelines: Pipelines,
     pub(crate) clock: Clock,
     pub(crate) poller: Poller,
     pub(crate) bind_groups: Mutex<BindGroups>,
@@ -40,6 +50,7 @@ pub(crate) struct Shared {
 }
 
 type Inspector = Arc<dyn Fn(&str, &str) + Send + Sync>;
+type Editor = Arc<dyn Fn(&str, &mut String) + Send + Sync>;
 
 /// What a [`Gpu`] has created and what it holds on to. In a steady frame loop nothing here moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +58,10 @@ type Inspector = Arc<dyn Fn(&str, &str) + Send + Sync>;
 pub struct Statistics {
     /// Buffers, textures, bind groups and pipelines made through [`Gpu::create`] so far.
     pub objects_created: u64,
+    /// Kernels and render pipelines built so far.
+    pub pipelines_built: u64,
+    /// How long that took. In a browser, which compiles in another process, it stays zero.
+    pub compile_time: Duration,
     /// Bind groups in the cache.
     pub bind_groups: usize,
     /// Bytes of pooled memory for parameters, uploads, reads and timestamps.
@@ -66,7 +81,12 @@ impl Gpu {
             features: device.features(),
             info: device.adapter_info(),
             inspector: Mutex::default(),
+            editor: Mutex::default(),
             created: AtomicU64::default(),
+            avoids_subgroups: AtomicBool::default(),
+            verdicts: Verdicts::default(),
+            backlog: Backlog::default(),
+            pipelines: Pipelines::default(),
             clock: Clock::default(),
             poller: Poller::new(device.clone()),
             bind_groups: Mutex::default(),
@@ -121,54 +141,16 @@ impl Gpu {
 
     /// Records into a new encoder and **submits** it. If `record` fails, nothing is submitted.
     pub fn submit<T>(&self, record: impl FnOnce(&mut Batch<'_>) -> Result<T>) -> Result<T> {
-        let mut encoder = self.device().create_command_encoder(&Default::default());
+        let create = |_: &_| self.device().create_command_encoder(&Default::default());
+        let mut encoder = self.without_panic("an encoder", create)?;
         let value = record(&mut self.batch(&mut encoder))?;
-        self.queue().submit([encoder.finish()]);
+        self.enqueue("a submission", |queue| queue.submit([encoder.finish()]))?;
         Ok(value)
     }
 
     /// Waits until everything submitted so far has run. **Submits** an empty batch.
     pub async fn idle(&self) -> Result<()> {
         self.submit(|batch| Ok(batch.submission()))?.wait().await
-    }
-
-    /// Creates a raw wgpu object, and returns wgpu's refusal as an error instead of a panic.
-    ///
-    /// A browser reports refusals later, to its console, so check limits before calling this.
-    pub fn create<T>(&self, label: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
-        use std::task::{Context, Poll, Waker};
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-
-        self.0.created.fetch_add(1, Ordering::Relaxed);
-        if cfg!(target_arch = "wasm32") {
-            return Ok(create(self.device()));
-        }
-        let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device().push_error_scope(f));
-        let object = create(self.device());
-        let alive = self.is_alive();
-        let mut result = Ok(object);
-        for scope in scopes.into_iter().rev() {
-            // Natively a scope's verdict is ready as soon as it is popped.
-            let verdict = std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
-            if let (Poll::Ready(Some(error)), Ok(_)) = (verdict, &result) {
-                let message = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-                result = Err(Error::Refused { label: label.to_owned(), message });
-            }
-        }
-        result.and_then(|object| if alive { Ok(object) } else { Err(Error::DeviceLost) })
-    }
-
-    /// A lost device hands out invalid objects without a word, and panics when they are used. With
-    /// no handler of ours on it, the way to find out is to try one.
-    fn is_alive(&self) -> bool {
-        let probe = self.device().create_buffer(&wgpu::BufferDescriptor {
-            label: Some("probe"),
-            size: wgpu::MAP_ALIGNMENT,
-            // Vulkan needs a use besides mapping.
-            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
-            mapped_at_creation: true,
-        });
-        probe.get_mapped_range_mut(..).is_ok()
     }
 
     /// Drops the cached bind groups that use `texture`, so that dropping it frees its memory now.
@@ -189,10 +171,20 @@ impl Gpu {
         *lock(&self.0.inspector) = Some(Arc::new(inspect));
     }
 
+    /// Lets `edit` change the checked WGSL of every shader built from now on. Tests plant faults
+    /// with it.
+    #[doc(hidden)]
+    pub fn edit_shaders(&self, edit: impl Fn(&str, &mut String) + Send + Sync + 'static) {
+        *lock(&self.0.editor) = Some(Arc::new(edit));
+    }
+
     /// Counts of what has been created and what is cached.
     pub fn statistics(&self) -> Statistics {
         let Shared { chunks, uploads, downloads, queries, .. } = &*self.0;
+        let (pipelines_built, compile_time) = self.0.pipelines.built();
         Statistics {
+            pipelines_built,
+            compile_time,
             objects_created: self.0.created.load(Ordering::Relaxed),
             bind_groups: lock(&self.0.bind_groups).len(),
             pooled_bytes: chunks.bytes() + uploads.bytes() + downloads.bytes() + queries.bytes(),
@@ -218,7 +210,17 @@ impl Gpu {
         self.create(label, |device| device.create_buffer(&descriptor))
     }
 
-    pub(crate) fn inspect(&self, label: &str, wgsl: &str) {
+    pub(crate) fn create_module(&self, label: &str, wgsl: &str) -> Result<wgpu::ShaderModule> {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
+        self.create(label, |device| device.create_shader_module(descriptor))
+    }
+
+    pub(crate) fn inspect(&self, label: &str, wgsl: &mut String) {
+        let editor = lock(&self.0.editor).clone();
+        if let Some(edit) = editor {
+            edit(label, wgsl);
+        }
         let inspector = lock(&self.0.inspector).clone();
         if let Some(inspect) = inspector {
             inspect(label, wgsl);

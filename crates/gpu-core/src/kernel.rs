@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::interface::Interface;
+use crate::pipelines::Recipe;
 use crate::shader::Assembled;
 use crate::{Arg, Batch, Error, Gpu, Result, Shader, Size, check_limit};
 
@@ -32,7 +33,7 @@ pub struct Kernel {
 
 /// A kernel without its `Gpu`, so that the `Gpu` can own one.
 pub(crate) struct Pipeline {
-    pub(crate) raw: wgpu::ComputePipeline,
+    pub(crate) raw: Arc<wgpu::ComputePipeline>,
     pub(crate) interface: Interface,
     size: [u32; 3],
     pub(crate) threads: u32,
@@ -79,6 +80,10 @@ impl fmt::Debug for Kernel {
 
 impl Pipeline {
     pub(crate) fn new(gpu: &Gpu, shader: &Shader) -> Result<Self> {
+        gpu.0.pipelines.count(|| Self::build(gpu, shader))
+    }
+
+    fn build(gpu: &Gpu, shader: &Shader) -> Result<Self> {
         let label = shader.label();
         let threads = check_workgroup_size(gpu, shader)?;
         let assembled = Assembled::new(gpu, shader)?;
@@ -90,22 +95,30 @@ impl Pipeline {
             "max_compute_workgroup_storage_size",
             gpu.limits().max_compute_workgroup_storage_size,
         )?;
-        let (module, interface) = assembled.create(&checked, |_| wgpu::ShaderStages::COMPUTE)?;
-        let layout = interface.pipeline_layout(gpu)?;
-        let descriptor = wgpu::ComputePipelineDescriptor {
-            label: Some(label),
-            layout: Some(&layout),
-            module: &module,
-            entry_point: Some(ENTRY_POINT),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: shader.zero_workgroup_memory,
-                ..Default::default()
-            },
-            cache: None,
-        };
-        let raw = gpu.create(label, |device| device.create_compute_pipeline(&descriptor))?;
+        let bindings = assembled.bindings().to_vec();
+        let (wgsl, interface) = assembled.finish(&checked, |_| wgpu::ShaderStages::COMPUTE)?;
+        let zero_workgroup_memory = shader.zero_workgroup_memory;
+        let recipe = Recipe { label: label.to_owned(), wgsl, bindings, zero_workgroup_memory };
+        let raw = gpu.0.pipelines.share(recipe, |recipe| compile(gpu, recipe, &interface))?;
         Ok(Self { raw, interface, size: shader.workgroup_size, threads })
     }
+}
+
+fn compile(gpu: &Gpu, recipe: &Recipe, interface: &Interface) -> Result<wgpu::ComputePipeline> {
+    let module = gpu.create_module(&recipe.label, &recipe.wgsl)?;
+    let layout = interface.pipeline_layout(gpu)?;
+    let descriptor = wgpu::ComputePipelineDescriptor {
+        label: Some(&recipe.label),
+        layout: Some(&layout),
+        module: &module,
+        entry_point: Some(ENTRY_POINT),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: recipe.zero_workgroup_memory,
+            ..Default::default()
+        },
+        cache: None,
+    };
+    gpu.create(&recipe.label, |device| device.create_compute_pipeline(&descriptor))
 }
 
 const ENTRY_POINT: &str = "kernel_";

@@ -9,13 +9,17 @@ mod buffer;
 mod element;
 mod error;
 mod gpu;
+mod health;
 mod interface;
 mod kernel;
+mod lazy;
+mod pipelines;
 mod pool;
 mod readback;
 mod render;
 mod request;
 mod scan;
+pub mod self_test;
 mod shader;
 mod signal;
 mod size;
@@ -31,6 +35,7 @@ pub use element::{Element, WgslField, WgslType};
 pub use error::{Error, Result, check_limit, check_range, checked_count};
 pub use gpu::{Gpu, Statistics};
 pub use kernel::Kernel;
+pub use lazy::{Lazy, Variants};
 pub use readback::Readback;
 pub use render::{BoundPipeline, RenderPipeline, RenderState, RenderTarget};
 pub use request::GpuOptions;
@@ -40,6 +45,9 @@ pub use size::{Count, Size};
 pub use slot::{Arg, Resource, Slot};
 pub use submission::{History, Submission};
 pub use timings::{Span, Split, Timings};
+
+/// This crate's [self-test](self_test): recorded order, counts on the GPU, reads and the scan.
+pub const SELF_TEST: &[self_test::Check] = self_test::CHECKS;
 
 /// Locks a mutex whose data stays valid even if another thread panicked while holding it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -32,7 +32,7 @@ impl<T: 'static> Readback<T> {
     pub fn try_get(&self) -> Result<Option<T>> {
         for (gpu, mapped) in &self.mappings {
             let Some(outcome) = gpu.0.poller.check(mapped) else { return Ok(None) };
-            outcome.into_result("the read")?;
+            gpu.check_read(outcome)?;
         }
         (self.value)().map(Some)
     }
@@ -42,7 +42,7 @@ impl<T: 'static> Readback<T> {
     /// Submit the encoder first. Fails as [`try_get`](Self::try_get) does.
     pub async fn wait(self) -> Result<T> {
         for (gpu, mapped) in &self.mappings {
-            gpu.0.poller.wait(mapped).await.into_result("the read")?;
+            gpu.check_read(gpu.0.poller.wait(mapped).await)?;
         }
         (self.value)()
     }

@@ -135,6 +135,10 @@ pub struct RenderPipeline {
 impl RenderPipeline {
     /// Compiles `shader`. Bad WGSL and anything past the device's limits are errors.
     pub fn new(gpu: &Gpu, shader: &Shader, state: &RenderState<'_>) -> Result<Self> {
+        gpu.0.pipelines.count(|| Self::build(gpu, shader, state))
+    }
+
+    fn build(gpu: &Gpu, shader: &Shader, state: &RenderState<'_>) -> Result<Self> {
         let label = shader.label();
         let assembled = Assembled::new(gpu, shader)?;
         let checked = assembled.check("")?;
@@ -162,7 +166,8 @@ impl RenderPipeline {
             };
             stages.iter().filter(|(entry, _)| uses(*entry)).map(|(_, stage)| *stage).collect()
         };
-        let (module, interface) = assembled.create(&checked, visibility)?;
+        let (wgsl, interface) = assembled.finish(&checked, visibility)?;
+        let module = gpu.create_module(label, &wgsl)?;
         let layout = interface.pipeline_layout(gpu)?;
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(label),

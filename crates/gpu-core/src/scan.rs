@@ -1,5 +1,7 @@
 //! A prefix sum across the threads of a workgroup, for any kernel.
 
+use std::sync::atomic::Ordering;
+
 use crate::slot::{Declaration, Slot};
 use crate::{Error, Gpu, Result};
 
@@ -7,7 +9,8 @@ use crate::{Error, Gpu, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tier {
-    /// Subgroups where the device has them, otherwise portable.
+    /// Subgroups where the device has them and no [self-test](crate::self_test) has found them at
+    /// fault, otherwise portable.
     #[default]
     Auto,
     /// Workgroup memory and barriers only.
@@ -20,6 +23,7 @@ impl Tier {
     /// The tier that this one means on `gpu`, never `Auto`. Fails if subgroups are forced and absent.
     pub fn resolve(self, gpu: &Gpu) -> Result<Self> {
         match (self, gpu.features().contains(wgpu::Features::SUBGROUP)) {
+            (Self::Auto, _) if gpu.0.avoids_subgroups.load(Ordering::Relaxed) => Ok(Self::Portable),
             (Self::Auto | Self::Subgroup, true) => Ok(Self::Subgroup),
             (Self::Subgroup, false) => {
                 Err(Error::unsupported("the subgroup tier", "the SUBGROUP feature"))

@@ -25,8 +25,12 @@ impl Submission {
     }
 
     /// Waits until the GPU has run the batch. Submit its encoder first.
+    ///
+    /// Fails if the encoder was dropped unsubmitted or the device was lost.
     pub async fn wait(&self) -> Result<()> {
-        self.gpu.0.poller.wait(&self.signal).await.into_result("the awaited batch")
+        self.gpu.0.poller.wait(&self.signal).await.into_result("the awaited batch")?;
+        // A lost device reports work as done that it never ran.
+        self.gpu.check_device()
     }
 }
 

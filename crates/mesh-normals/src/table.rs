@@ -26,7 +26,8 @@ impl Table {
         // First, so that a mesh past the device's limits is refused before any work.
         let headers = Buffer::new(gpu, "ring headers", topology.vertex_count())?;
         let rings = Rings::new(topology)?;
-        gpu.queue().write_buffer(headers.raw(), 0, bytemuck::cast_slice(&rings.headers));
+        let bytes = bytemuck::cast_slice(&rings.headers);
+        gpu.enqueue(headers.label(), |queue| queue.write_buffer(headers.raw(), 0, bytes))?;
         let followers: Vec<_> = topology.followers().collect();
         Ok(Self {
             headers,

@@ -87,9 +87,10 @@ fn with_spare(used: u32, most: u32) -> u32 {
 
 /// Fills a part that no recorded work has used. It goes through the queue, so that the batch's
 /// pool need not grow to hold it.
-pub(super) fn fill<T: Element>(buffer: &Buffer<T>, at: u32, contents: &[T]) {
-    if !contents.is_empty() {
-        let offset = u64::from(at) * size_of::<T>() as u64;
-        buffer.gpu().queue().write_buffer(buffer.raw(), offset, bytemuck::cast_slice(contents));
+pub(super) fn fill<T: Element>(buffer: &Buffer<T>, at: u32, contents: &[T]) -> Result<()> {
+    if contents.is_empty() {
+        return Ok(());
     }
+    let (offset, bytes) = (u64::from(at) * size_of::<T>() as u64, bytemuck::cast_slice(contents));
+    buffer.gpu().enqueue(buffer.label(), |queue| queue.write_buffer(buffer.raw(), offset, bytes))
 }

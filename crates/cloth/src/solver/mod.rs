@@ -86,11 +86,11 @@ impl Solver {
     pub(crate) fn new(gpu: &Gpu, options: &ClothOptions) -> Result<Self> {
         Ok(Self {
             prepare: Prepare::new(gpu)?,
-            forces: Forces::new(),
-            levels: Levels::new(),
-            advance: Advance::new(options.measure_loads),
+            forces: Forces::new(gpu),
+            levels: Levels::new(gpu),
+            advance: Advance::new(gpu, options.measure_loads),
             contacts: Contacts::new(gpu, options)?,
-            output: Output::new(),
+            output: Output::new(gpu),
             picker: Picker::new(gpu)?,
             shared: Shared {
                 colliders: Buffer::new(gpu, "cloth colliders", 0)?,

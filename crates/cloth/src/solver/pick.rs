@@ -38,7 +38,7 @@ impl Picker {
             .param::<Vec3>("origin")
             .param::<Vec3>("direction")
             .param::<u32>("round");
-        Ok(Self { kernel: Lazy::new(shader), result: Buffer::new(gpu, "cloth pick", 3)? })
+        Ok(Self { kernel: Lazy::kernel(gpu, shader), result: Buffer::new(gpu, "cloth pick", 3)? })
     }
 
     /// `direction` has unit length.

@@ -1,35 +1,16 @@
 //! What the cloth's shaders are built from.
 
-use std::sync::OnceLock;
-
 use glam::UVec4;
-use gpu_core::{Gpu, Kernel, Shader};
+use gpu_core::{Kernel, Shader};
 
 use super::jobs::BLOCK;
 use super::records;
+use crate::NONE;
 use crate::particle::Particle;
 use crate::pattern::{PARTICLE_BITS, Side};
-use crate::{NONE, Result};
 
-/// A kernel that is compiled when a garment first needs it.
-pub(super) struct Lazy {
-    shader: Shader,
-    kernel: OnceLock<Kernel>,
-}
-
-impl Lazy {
-    pub(super) fn new(shader: Shader) -> Self {
-        Self { shader, kernel: OnceLock::new() }
-    }
-
-    pub(super) fn get(&self, gpu: &Gpu) -> Result<&Kernel> {
-        if let Some(kernel) = self.kernel.get() {
-            return Ok(kernel);
-        }
-        let kernel = Kernel::new(gpu, &self.shader)?;
-        Ok(self.kernel.get_or_init(|| kernel))
-    }
-}
+/// A kernel that is compiled when a garment first needs it, unless the `Gpu` is warmed up.
+pub(super) type Lazy = gpu_core::Lazy<Kernel>;
 
 /// A shader that knows what a `Particle` is.
 pub(super) fn particle_shader(label: &str, wgsl: &'static str) -> Shader {

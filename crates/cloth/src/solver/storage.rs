@@ -141,11 +141,11 @@ impl Storage {
         let tables = new.tables.carry(batch, &old.tables, &self.tables)?;
         let sides = new.sides.carry(batch, &old.sides, &self.sides)?;
         for (&key, heap) in heaps.iter().filter(|(key, _)| !old.tables.has(**key)) {
-            fill(&tables, new.tables.start(key), &heap.0);
+            fill(&tables, new.tables.start(key), &heap.0)?;
         }
         let mut filled = BTreeSet::new();
         for data in patterns().filter(|data| !old.sides.has(data.id) && filled.insert(data.id)) {
-            fill(&sides, new.sides.start(data.id), &data.sides);
+            fill(&sides, new.sides.start(data.id), &data.sides)?;
         }
 
         let (mut facets, mut balls) = (0, 0);
@@ -207,7 +207,7 @@ impl Storage {
         let start = self.first_job_word + jobs.start;
         let shared: [Arg<'_>; 3] =
             [("tables", &*self.tables), ("garments", &self.garments), ("jobs", &start)];
-        kernel.get(batch.gpu())?.dispatch(batch, jobs.size(), &[&shared, more].concat())
+        kernel.get()?.dispatch(batch, jobs.size(), &[&shared, more].concat())
     }
 
     pub(crate) fn byte_len(&self) -> u64 {

@@ -70,7 +70,7 @@ impl Table {
             count: 0,
             capacity,
             history: History::default(),
-            splicer: Splicer::default(),
+            splicer: Splicer::new(gpu),
         })
     }
 
@@ -186,7 +186,7 @@ impl Table {
             resized.history = std::mem::take(&mut self.history);
             resized.history.depend_on(batch);
         }
-        resized.splicer = std::mem::take(&mut self.splicer);
+        std::mem::swap(&mut resized.splicer, &mut self.splicer);
         *self = resized;
         Ok(())
     }

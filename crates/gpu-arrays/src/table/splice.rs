@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use gpu_core::{Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, wgpu};
+use gpu_core::{Batch, Buffer, Contents, Gpu, Kernel, Lazy, Result, Shader, wgpu};
 
 use super::ChannelTexture;
 use crate::layout::{Rect, WIDTH};
@@ -14,9 +14,8 @@ use crate::layout::{Rect, WIDTH};
 /// The most elements in one round, which keeps the scratch buffers to a few megabytes.
 const ROUND: usize = 1 << 18;
 
-/// Holds nothing until a range first cuts a texel.
-#[derive(Default)]
-pub(super) struct Splicer(Mutex<Option<Scratch>>);
+/// Holds nothing until a range first cuts a texel, or the `Gpu` is warmed up.
+pub(super) struct Splicer(Lazy<Mutex<Scratch>>);
 
 struct Scratch {
     kernel: Kernel,
@@ -25,6 +24,10 @@ struct Scratch {
 }
 
 impl Splicer {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self(Lazy::new(gpu, |gpu| Scratch::new(gpu).map(Mutex::new)))
+    }
+
     /// Writes `bytes` to the elements `range` of `to`, which lie within one texel.
     pub(super) fn upload(
         &self,
@@ -68,12 +71,7 @@ impl Splicer {
         batch: &mut Batch<'_>,
         record: impl FnOnce(&mut Batch<'_>, &mut Scratch) -> Result<()>,
     ) -> Result<()> {
-        let mut scratch = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let scratch = match &mut *scratch {
-            Some(scratch) => scratch,
-            empty => empty.insert(Scratch::new(batch.gpu())?),
-        };
-        record(batch, scratch)
+        record(batch, &mut self.0.get()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -81,21 +81,24 @@ impl ChannelTexture {
     }
 
     /// Writes `bytes` from the first element on through the queue, and zeros to fill the last texel.
-    pub(super) fn initialize(&self, gpu: &Gpu, bytes: &[u8], elements: u32) {
+    pub(super) fn initialize(&self, gpu: &Gpu, bytes: &[u8], elements: u32) -> Result<()> {
         let texel_size = self.channel.texel_size();
-        let write = |rect: Rect, bytes: &[u8]| {
+        let write = |(rect, bytes): (Rect, &[u8])| {
             let bytes_per_row = Some(rect.width * texel_size);
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-            gpu.queue().write_texture(self.at(rect), bytes, layout, rect.extent());
+            gpu.enqueue(self.channel.name(), |queue| {
+                queue.write_texture(self.at(rect), bytes, layout, rect.extent());
+            })
         };
         let whole = elements / self.channel.packing().elements();
         let (body, tail) = bytes.split_at(whole as usize * texel_size as usize);
-        self.parts(0..whole, body).for_each(|(rect, bytes)| write(rect, bytes));
+        self.parts(0..whole, body).try_for_each(write)?;
         if !tail.is_empty() {
             let mut texel = tail.to_vec();
             texel.resize(texel_size as usize, 0);
-            self.parts(whole..whole + 1, &texel).for_each(|(rect, bytes)| write(rect, bytes));
+            self.parts(whole..whole + 1, &texel).try_for_each(write)?;
         }
+        Ok(())
     }
 
     pub(super) fn upload(

@@ -34,7 +34,7 @@ impl Table {
         let mut table = Self::new(gpu, label, bundles, count.unwrap_or(0), storage)?;
         table.count = table.capacity;
         for column in columns {
-            table.column(column.path)?.initialize(gpu, column.bytes, table.count);
+            table.column(column.path)?.initialize(gpu, column.bytes, table.count)?;
         }
         Ok(table)
     }

@@ -76,7 +76,7 @@ impl Batch<'_> {
         }
 
         let gpu = self.gpu.clone();
-        let pipeline = gpu.0.grid_pipeline.get_or_init(|| grid_pipeline(&gpu)).as_ref();
+        let pipeline = gpu.grid_pipeline()?;
         let (tile, index) = (tile.unwrap_or(u32::MAX), self.grids.next % RECORDS);
         let args: &[Arg<'_>] = &[
             ("counts", counts),
@@ -86,7 +86,7 @@ impl Batch<'_> {
             ("tile", &tile),
             ("record", &index),
         ];
-        self.dispatch(pipeline.map_err(Clone::clone)?, Size::from(1), args)?;
+        self.dispatch(pipeline, Size::from(1), args)?;
         self.grids.next = self.grids.next.wrapping_add(1);
         self.grids.valid.retain(|record| record.index != index);
         self.grids.valid.push(Record { source: counts.raw().clone(), word, max, tile, index });
@@ -100,6 +100,12 @@ impl Resource for GridBuffer {
     fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
         let grids = &binder.gpu().0.grids;
         binder.buffer(grids, grids.size())
+    }
+}
+
+impl Gpu {
+    pub(crate) fn grid_pipeline(&self) -> Result<&Pipeline> {
+        self.0.grid_pipeline.get_or_init(|| grid_pipeline(self)).as_ref().map_err(Clone::clone)
     }
 }
 

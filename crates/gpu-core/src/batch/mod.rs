@@ -105,7 +105,7 @@ impl<'e> Batch<'e> {
 impl Drop for Batch<'_> {
     fn drop(&mut self) {
         self.pass = None;
-        self.staged.flush(self.gpu.queue());
+        self.staged.flush(&self.gpu);
         // The encoder drops this closure if it is never submitted, which frees the leases too.
         let (leases, trigger) = (std::mem::take(&mut self.leases), self.signal.trigger());
         self.encoder.on_submitted_work_done(move || {

@@ -88,9 +88,11 @@ impl Staged {
         self.chunk.as_ref().expect("bytes are reserved before their chunk is asked for")
     }
 
-    pub(super) fn flush(&mut self, queue: &wgpu::Queue) {
+    pub(super) fn flush(&mut self, gpu: &Gpu) {
         if let Some((chunk, _)) = self.chunk.take() {
-            queue.write_buffer(&chunk.buffer, 0, &self.bytes);
+            let write = |queue: &wgpu::Queue| queue.write_buffer(&chunk.buffer, 0, &self.bytes);
+            // A failure here loses the device, which the next call reports.
+            let _ = gpu.without_panic("parameters", write);
             self.bytes.clear();
         }
     }
@@ -101,9 +103,10 @@ impl Batch<'_> {
     pub(super) fn reserve(&mut self, len: usize) -> Result<u32> {
         let mut offset = self.staged.bytes.len().next_multiple_of(ALIGNMENT);
         if self.staged.chunk.is_none() || offset + MAX_PARAMS_BYTES > CHUNK_BYTES {
+            self.gpu.check_device()?;
             let create = |bytes| Chunk::new(&self.gpu, bytes);
             let (chunk, lease) = self.gpu.0.chunks.lease(CHUNK_BYTES as u64, self.now, create)?;
-            self.staged.flush(self.gpu.queue());
+            self.staged.flush(&self.gpu);
             self.leases.push(lease.clone());
             self.staged.chunk = Some((chunk, lease));
             offset = 0;
@@ -125,7 +128,7 @@ impl Batch<'_> {
         let create = |size| self.gpu.create_buffer("upload", size, usage);
         let (buffer, lease) = self.gpu.0.uploads.lease(size, self.now, create)?;
         self.leases.push(lease);
-        self.gpu.queue().write_buffer(&buffer, 0, bytes);
+        self.gpu.enqueue("upload", |queue| queue.write_buffer(&buffer, 0, bytes))?;
         Ok((buffer, 0))
     }
 }

@@ -110,22 +110,25 @@ impl<'a> Assembled<'a> {
         Ok(Checked { wgsl: text.wgsl, module, info })
     }
 
-    /// Creates the shader module and its layout. `visibility` gives the stages of each binding.
-    pub(crate) fn create(
+    /// The types of the resources, in binding order.
+    pub(crate) fn bindings(&self) -> &[wgpu::BindingType] {
+        &self.declared.bindings
+    }
+
+    /// The WGSL for the device, and its layout. `visibility` gives the stages of each binding.
+    pub(crate) fn finish(
         self,
         checked: &Checked,
         visibility: impl Fn(u32) -> wgpu::ShaderStages,
-    ) -> Result<(wgpu::ShaderModule, Interface)> {
+    ) -> Result<(String, Interface)> {
         let Self { gpu, shader: Shader { label, .. }, inputs, declared, .. } = self;
         // Browsers require this directive, and naga refuses it.
         let in_browser = gpu.info().backend == wgpu::Backend::BrowserWebGpu;
         let directive = if declared.subgroups && in_browser { "enable subgroups;\n" } else { "" };
-        let wgsl = format!("{directive}{}", checked.wgsl);
+        let mut wgsl = format!("{directive}{}", checked.wgsl);
         let interface = Interface::new(gpu, label, inputs, declared, visibility)?;
-        gpu.inspect(label, &wgsl);
-        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
-        Ok((gpu.create(label, |device| device.create_shader_module(descriptor))?, interface))
+        gpu.inspect(label, &mut wgsl);
+        Ok((wgsl, interface))
     }
 
     fn join(&self, entry: &str) -> Result<Text<'a>> {

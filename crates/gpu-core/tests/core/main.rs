@@ -3,9 +3,12 @@
 mod batches;
 mod buffers;
 mod dispatch;
+mod lazy;
+mod loss;
 mod reads;
 mod render;
 mod scan;
+mod self_test;
 mod shaders;
 
 use gpu_core::{Buffer, Gpu, Kernel, Shader};

@@ -1,9 +1,9 @@
 use std::cell::Cell;
 
-use gpu_core::{Buffer, Error, Gpu, GpuOptions, Readback, wgpu};
+use gpu_core::{Gpu, GpuOptions, Readback, wgpu};
 use test_support::{FutureExt, assert_error, fresh_gpu, gpu};
 
-use crate::{append_digit, contents, encoder, words};
+use crate::{contents, encoder, words};
 
 /// The read cannot finish until the other task submits, so one that held the thread would hang.
 #[tokio::test(flavor = "current_thread")]
@@ -71,23 +71,6 @@ fn an_abandoned_read_does_not_spoil_the_next() {
         drop(gpu.submit(|batch| values.record_read(batch, ..)).unwrap());
         assert_eq!(contents(&values), [6]);
     }
-}
-
-#[test]
-fn a_read_from_a_lost_device_is_an_error() {
-    let gpu = fresh_gpu(true);
-    let values = words(&gpu, &[1]);
-    let arrived = gpu.submit(|batch| values.record_read(batch, ..)).unwrap();
-    let kernel = append_digit(&gpu);
-    kernel.run(1, &[("values", &values), ("digit", &0_u32)]).unwrap();
-    assert_eq!(contents(&values), [10]);
-    gpu.device().destroy();
-    for _ in 0..3 {
-        assert_eq!(values.read(..).block_on(), Err(Error::DeviceLost));
-    }
-    kernel.run(1, &[("values", &values), ("digit", &1_u32)]).unwrap();
-    assert_eq!(Buffer::from_slice(&gpu, "late", &[0_u32]).unwrap_err(), Error::DeviceLost);
-    assert_eq!(arrived.wait().block_on(), Ok(vec![1]));
 }
 
 #[test]

@@ -1,9 +1,6 @@
 //! Recording a sort: the bookkeeping memory and the dispatches.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
-use gpu_core::{Arg, Batch, Buffer, Contents, Count, Kernel, Result, Size};
+use gpu_core::{Arg, Batch, Buffer, Contents, Count, Kernel, Result, Size, Variants};
 
 use super::digits::Digits;
 use super::kernels::{Kernels, Recipe, SHORT_ROWS, Variant};
@@ -26,8 +23,7 @@ pub(super) struct Job<'a, K: Key> {
 pub(super) struct Engine<K> {
     pub(super) recipe: Recipe<K>,
     find_starts: Kernel,
-    /// Each is compiled when it is first needed.
-    kernels: HashMap<Variant, Kernels>,
+    kernels: Variants<Variant, Kernels>,
     /// The most keys that it has been readied for, which sets the size of a tile.
     capacity: u32,
     /// How many keys have each digit, for each pass. Zero between sorts.
@@ -40,9 +36,12 @@ pub(super) struct Engine<K> {
 
 impl<K: Key> Engine<K> {
     pub(super) fn new(recipe: Recipe<K>) -> Result<Self> {
+        let own = recipe.clone();
         Ok(Self {
             find_starts: recipe.starts()?,
-            kernels: HashMap::new(),
+            kernels: Variants::new(&recipe.gpu, recipe.variants(), move |_, each| {
+                own.kernels(each)
+            }),
             capacity: 0,
             totals: Buffer::new(&recipe.gpu, "digit totals", Recipe::<K>::MAX_PASSES * RADIX)?,
             starts: Buffer::new(&recipe.gpu, "digit starts", Recipe::<K>::MAX_PASSES * RADIX)?,
@@ -93,10 +92,7 @@ impl<K: Key> Engine<K> {
 
     pub(super) fn compile(&mut self, has_values: bool) -> Result<Kernels> {
         let variant = Variant { keys_per_thread: self.keys_per_thread(), has_values };
-        Ok(match self.kernels.entry(variant) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(self.recipe.kernels(variant)?).clone(),
-        })
+        self.kernels.get(variant).cloned()
     }
 
     pub(super) fn record(&mut self, batch: &mut Batch<'_>, job: &Job<'_, K>) -> Result<()> {

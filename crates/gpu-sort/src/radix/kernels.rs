@@ -77,6 +77,14 @@ impl<K: Key> Recipe<K> {
         })
     }
 
+    /// Every variant that some sort would use.
+    pub(super) fn variants(&self) -> impl Iterator<Item = Variant> {
+        let sizes = [MOST_FOR_8, MOST_FOR_16, u32::MAX].map(|most| self.keys_per_thread(most));
+        sizes.into_iter().flat_map(|keys_per_thread| {
+            [false, true].map(|has_values| Variant { keys_per_thread, has_values })
+        })
+    }
+
     /// The most keys that take short tiles, whatever the capacity.
     pub(super) fn most_for_short_tiles(&self) -> u32 {
         if is_software(&self.gpu) { 2 * SHORT_ROWS * RADIX } else { MOST_FOR_SHORT_TILES }

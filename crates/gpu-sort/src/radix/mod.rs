@@ -317,7 +317,9 @@ mod tests {
         let options =
             RadixSortOptions::default().keys_per_thread(8).tier(Tier::Auto.resolve(gpu).unwrap());
         let mut sort = RadixSort::new(gpu, &options).unwrap();
-        sort.engine.recipe.look_back = look_back;
+        let mut recipe = sort.engine.recipe.clone();
+        recipe.look_back = look_back;
+        sort.engine = Engine::new(recipe).unwrap();
         let count = 7 * 8 * ranking::RADIX + 5;
         let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
         for &bits in widths {

@@ -8,7 +8,7 @@ mod sight;
 pub(crate) mod tables;
 
 use glam::UVec2;
-use gpu_core::{Arg, Batch, Gpu, Result, Shader, check_limit};
+use gpu_core::{Arg, Batch, Gpu, Lazy, Result, Shader, check_limit};
 
 use crate::project::Records;
 use crate::{Camera, Object};
@@ -52,14 +52,13 @@ pub(crate) struct Plan {
 #[derive(Debug)]
 pub(crate) struct Planner {
     pub(crate) budget: Option<u32>,
-    /// Compiled when an object first has levels.
-    chooser: Option<Chooser>,
+    chooser: Lazy<Chooser>,
     choices: Choices,
 }
 
 impl Planner {
     pub(crate) fn new(gpu: &Gpu, budget: Option<u32>) -> Result<Self> {
-        Ok(Self { budget, chooser: None, choices: Choices::new(gpu)? })
+        Ok(Self { budget, chooser: Lazy::new(gpu, Chooser::new), choices: Choices::new(gpu)? })
     }
 
     /// Leaves out what cannot be seen, and records choosing the levels of what has them.
@@ -137,10 +136,7 @@ impl Planner {
             plan.parts.push(Part { object, threads, has_levels: true, share });
         }
         plan.places += room;
-        let chooser = match &mut self.chooser {
-            Some(chooser) => chooser,
-            empty => empty.insert(Chooser::new(batch.gpu())?),
-        };
+        let chooser = self.chooser.get_mut()?;
         chooser.record(batch, &entrants, (leaves, budget), &mut self.choices)
     }
 
@@ -187,7 +183,7 @@ impl Planner {
     }
 
     pub(crate) fn byte_len(&self) -> u64 {
-        self.choices.byte_len() + self.chooser.as_ref().map_or(0, Chooser::byte_len)
+        self.choices.byte_len() + self.chooser.used().map_or(0, Chooser::byte_len)
     }
 }
 

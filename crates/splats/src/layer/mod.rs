@@ -75,8 +75,11 @@ impl Layer {
                 .depth_write(solid);
             RenderPipeline::new(gpu, &shader, &state)
         };
+        let mut renderer = TileRenderer::new(gpu, options)?;
+        let Textures { picture, distances, occluder, .. } = &Textures::new(gpu, [1, 1])?;
+        renderer.expect_target(&TileTarget::new(picture).depth(distances).occluder(occluder))?;
         Ok(Self {
-            renderer: TileRenderer::new(gpu, options)?,
+            renderer,
             target,
             copy: Kernel::new(gpu, &copy)?,
             pipelines: [pipeline(true)?, pipeline(false)?],

@@ -4,15 +4,14 @@ mod pick;
 mod records;
 mod view;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use gpu_arrays::{Arrays, Storage, Store};
-use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Readback, Result, Shader};
+use gpu_core::{
+    Arg, Batch, Buffer, Contents, Gpu, Kernel, Lazy, Readback, Result, Shader, Variants,
+};
 
 use crate::budget::{Part, Plan, Planner};
 use crate::bundles::{self, Band};
-use crate::{Camera, Object, RenderOptions, SortBy, Sorter};
+use crate::{Camera, Object, RenderOptions, Scene, SortBy, Sorter};
 pub use pick::Pick;
 use pick::Picker;
 use records::RecordSlot;
@@ -28,13 +27,23 @@ struct Variant {
     has_levels: bool,
 }
 
+impl Variant {
+    fn all(options: &RenderOptions) -> impl Iterator<Item = Self> {
+        (0..=options.max_sh_degree.min(Scene::MAX_SH_DEGREE)).flat_map(|sh_degree| {
+            (0..8).map(move |flags| {
+                let [orthographic, has_look, has_levels] = [1, 2, 4].map(|bit| flags & bit != 0);
+                Self { sh_degree, orthographic, has_look, has_levels }
+            })
+        })
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Projection {
     options: RenderOptions,
     /// Whether the tile renderer's boxes are written.
     binned: bool,
-    /// Each is compiled when it is first needed.
-    writers: HashMap<Variant, Kernel>,
+    writers: Variants<Variant, Kernel>,
     planner: Planner,
     capacity: u32,
     records: Records,
@@ -45,16 +54,19 @@ pub(crate) struct Projection {
     size: Option<[u32; 2]>,
     /// Where the objects of that frame lie among its splats.
     plan: Plan,
-    picker: Option<Picker>,
+    picker: Lazy<Picker>,
 }
 
 impl Projection {
     pub(crate) fn new(gpu: &Gpu, options: &RenderOptions, binned: bool) -> Result<Self> {
         options.check()?;
+        let options = *options;
+        let build = move |gpu: &Gpu, variant| writer(gpu, &options, binned, variant);
+        let pick = shader("pick.wgsl", include_str!("pick.wgsl"), &options);
         Ok(Self {
-            options: *options,
+            options,
             binned,
-            writers: Default::default(),
+            writers: Variants::new(gpu, Variant::all(&options), build),
             planner: Planner::new(gpu, options.budget)?,
             capacity: 0,
             records: Records::new(gpu)?,
@@ -63,7 +75,7 @@ impl Projection {
             sorter: Sorter::new(gpu)?,
             size: None,
             plan: Plan::default(),
-            picker: None,
+            picker: Lazy::new(gpu, move |gpu| Picker::new(gpu, pick.clone())),
         })
     }
 
@@ -106,13 +118,7 @@ impl Projection {
         pixel: [u32; 2],
     ) -> Result<Readback<Option<Pick>>> {
         pick::check_pixel(pixel, self.size)?;
-        let picker = match &mut self.picker {
-            Some(picker) => picker,
-            empty => {
-                let shader = shader("pick.wgsl", include_str!("pick.wgsl"), &self.options);
-                empty.insert(Picker::new(self.keys.gpu(), shader)?)
-            }
-        };
+        let picker = self.picker.get()?;
         picker.record(batch, &self.records, &self.sorter, (&self.planner, &self.plan), pixel)
     }
 
@@ -127,12 +133,7 @@ impl Projection {
         let look = Look::new(object)?;
         let (has_look, has_levels) = (look.is_some(), object.scene.tables().is_some());
         let variant = Variant { sh_degree: degree, orthographic, has_look, has_levels };
-        let writer = match self.writers.entry(variant) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(writer(batch.gpu(), &self.options, self.binned, variant)?)
-            }
-        };
+        let writer = self.writers.get(variant)?;
         let (scene, keys) = (object.scene.arrays(), self.keys.target("sort_keys"));
         let mut args: Vec<Arg<'_>> = vec![
             ("scene", scene),
@@ -187,7 +188,7 @@ impl Projection {
             + self.keys.byte_len()
             + self.sorter.byte_len()
             + self.planner.byte_len()
-            + self.picker.as_ref().map_or(0, Picker::byte_len)
+            + self.picker.used().map_or(0, Picker::byte_len)
     }
 }
 

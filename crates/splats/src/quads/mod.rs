@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use gpu_core::{Batch, BoundPipeline, Buffer, Gpu, Readback, RenderPipeline, RenderState};
-use gpu_core::{RenderTarget, Result, wgpu};
+use gpu_core::{Lazy, RenderTarget, Result, Shader, wgpu};
 
 use crate::camera::pixels;
 use crate::project::Projection;
@@ -22,8 +22,7 @@ pub struct QuadRenderer {
     projection: Projection,
     target: RenderTarget,
     perspective: RenderPipeline,
-    /// Compiled when it is first needed.
-    orthographic: Option<RenderPipeline>,
+    orthographic: Lazy<RenderPipeline>,
     corners: Buffer<u32>,
     prepared: Option<BoundPipeline>,
 }
@@ -35,9 +34,10 @@ impl QuadRenderer {
         let corners: Vec<u32> = (0..Sorter::QUADS_PER_INSTANCE)
             .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner))
             .collect();
+        let shader = projection.drawing_shader("splat quads", include_str!("quads.wgsl"));
         Ok(Self {
-            perspective: pipeline(gpu, &projection, target, false)?,
-            orthographic: None,
+            perspective: pipeline(gpu, shader.clone(), target, false)?,
+            orthographic: Lazy::new(gpu, move |gpu| pipeline(gpu, shader.clone(), target, true)),
             projection,
             target,
             corners: Buffer::from_slice(gpu, "splat quad corners", &corners)?,
@@ -59,11 +59,8 @@ impl QuadRenderer {
         camera.check_direction(self.target)?;
         self.projection.record(batch, camera, objects, 0)?;
         let sorter = self.projection.sorter();
-        let pipeline = match &mut self.orthographic {
-            _ if !camera.is_orthographic() => &self.perspective,
-            Some(pipeline) => pipeline,
-            empty => empty.insert(pipeline(batch.gpu(), &self.projection, self.target, true)?),
-        };
+        let pipeline =
+            if camera.is_orthographic() { self.orthographic.get()? } else { &self.perspective };
         let bound = pipeline.bind(
             batch,
             &[
@@ -128,12 +125,11 @@ impl QuadRenderer {
 
 fn pipeline(
     gpu: &Gpu,
-    projection: &Projection,
+    shader: Shader,
     target: RenderTarget,
     orthographic: bool,
 ) -> Result<RenderPipeline> {
-    let shader = projection
-        .drawing_shader("splat quads", include_str!("quads.wgsl"))
+    let shader = shader
         .constant("QUADS_PER_INSTANCE", Sorter::QUADS_PER_INSTANCE)
         .constant("ORTHOGRAPHIC", orthographic)
         .read::<u32>("order")

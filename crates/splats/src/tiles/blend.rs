@@ -1,11 +1,8 @@
 //! Blending the tile lists into pixels.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use glam::{UVec2, Vec2, Vec4};
 use gpu_core::slot::{StorageTexture, Texture};
-use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, wgpu};
+use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, Variants, wgpu};
 
 use super::target::Layout;
 use super::{Grid, Lists, TILE, TileTarget};
@@ -41,7 +38,7 @@ struct Variant {
 
 #[derive(Debug)]
 pub(super) struct Blender {
-    kernels: HashMap<Variant, Kernels>,
+    kernels: Variants<Variant, Kernels>,
     partial_colors: Buffer<Vec4>,
     partial_depths: Buffer<f32>,
 }
@@ -53,12 +50,24 @@ struct Kernels {
 }
 
 impl Blender {
-    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, projection: &Projection) -> Result<Self> {
+        let blend = projection.drawing_shader("blend tiles", include_str!("blend.wgsl"));
         Ok(Self {
-            kernels: HashMap::new(),
+            kernels: Variants::new(gpu, [], move |gpu, each| {
+                Kernels::new(gpu, blend.clone(), each)
+            }),
             partial_colors: Buffer::new(gpu, "partial tile colours", 0)?,
             partial_depths: Buffer::new(gpu, "partial tile depths", 0)?,
         })
+    }
+
+    /// Has a warm-up compile all that a frame with this layout may need.
+    pub(super) fn expect(&mut self, layout: Layout) {
+        for linear_occluder in [false, layout.occluder_samples.is_some()] {
+            for over_opaque in [false, true] {
+                self.kernels.expect(Variant { layout, over_opaque, linear_occluder });
+            }
+        }
     }
 
     pub(super) fn record(
@@ -70,10 +79,7 @@ impl Blender {
     ) -> Result<()> {
         let linear_occluder = target.occluder.is_some() && camera.is_orthographic();
         let variant = Variant { layout, over_opaque, linear_occluder };
-        let kernels = match self.kernels.entry(variant) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Kernels::new(batch.gpu(), projection, variant)?),
-        };
+        let kernels = self.kernels.get(variant)?;
         let cuts =
             (lists.capacity() / MIN_SEGMENT + 1).min((MAX_PIECES >> (2 * grid.shift)).max(1));
         let pieces = cuts << (2 * grid.shift);
@@ -119,7 +125,7 @@ impl Blender {
 }
 
 impl Kernels {
-    fn new(gpu: &Gpu, projection: &Projection, variant: Variant) -> Result<Self> {
+    fn new(gpu: &Gpu, blend: Shader, variant: Variant) -> Result<Self> {
         let Variant { layout, over_opaque, linear_occluder } = variant;
         let shared = Shader::new("segments.wgsl", include_str!("segments.wgsl"))
             .include(&depth_output(layout.depth))
@@ -137,8 +143,7 @@ impl Kernels {
             .param::<u32>("shift")
             .param::<u32>("cuts");
         let kernel = |shader: Shader| Kernel::new(gpu, &shader.include(&shared));
-        let blend = projection
-            .drawing_shader("blend tiles", include_str!("blend.wgsl"))
+        let blend = blend
             .include(&occlusion(layout.occluder_samples, linear_occluder))
             .constant("OVER_OPAQUE", over_opaque)
             .constant("THREADS", THREADS)

@@ -62,17 +62,30 @@ pub struct TileRenderer {
 }
 
 impl TileRenderer {
-    /// A renderer for pictures of any size. Its first frame with each kind of target compiles kernels.
+    /// A renderer for pictures of any size. Its first frame with each kind of target compiles kernels,
+    /// unless you [name that kind](Self::expect_target) and warm up.
     pub fn new(gpu: &Gpu, options: &RenderOptions) -> Result<Self> {
+        let projection = Projection::new(gpu, options, true)?;
         Ok(Self {
             gpu: gpu.clone(),
-            projection: Projection::new(gpu, options, true)?,
             lists: Lists::new(gpu)?,
-            blender: Blender::new(gpu)?,
+            blender: Blender::new(gpu, &projection)?,
+            projection,
             fixed_capacity: false,
             most_needed: Arc::default(),
             watched: None,
         })
+    }
+
+    /// Has [`Gpu::warm_up`] compile for targets with the formats and sample counts of `target`,
+    /// whatever their size.
+    ///
+    /// # Errors
+    ///
+    /// If a texture has a format that [`TileTarget`] does not list.
+    pub fn expect_target(&mut self, target: &TileTarget<'_>) -> Result<()> {
+        self.blender.expect(target.check([0, 0])?);
+        Ok(())
     }
 
     /// Records a whole frame of `objects`, sorted together. It writes every pixel of the camera's

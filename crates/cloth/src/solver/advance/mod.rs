@@ -2,7 +2,7 @@
 //! integration. They share a dispatch.
 
 use glam::{IVec4, Vec4};
-use gpu_core::{Batch, Shader};
+use gpu_core::{Batch, Gpu, Shader};
 
 use super::Shared;
 use super::contact::with_colliders;
@@ -32,11 +32,11 @@ pub(super) fn with_integration(shader: Shader) -> Shader {
 }
 
 impl Advance {
-    pub(super) fn new(measures_loads: bool) -> Self {
+    pub(super) fn new(gpu: &Gpu, measures_loads: bool) -> Self {
         let shader = with_nodes(job_shader("cloth advance", include_str!("advance.wgsl")))
             .write::<IVec4>("forces")
             .read::<Vec4>("nodes");
-        Self(Lazy::new(with_colliders(with_integration(shader), measures_loads)))
+        Self(Lazy::kernel(gpu, with_colliders(with_integration(shader), measures_loads)))
     }
 
     pub(super) fn record(

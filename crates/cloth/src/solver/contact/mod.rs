@@ -102,9 +102,9 @@ fn with_landmarks(shader: Shader) -> Shader {
 pub(super) struct Contacts {
     shapes: Lazy,
     settle: Lazy,
-    /// These two are made when a garment first needs them.
-    balls: Option<Balls>,
-    surfaces: Option<Surfaces>,
+    /// These two outlive the garments that need them, so that their kernels are compiled once.
+    balls: gpu_core::Lazy<Balls>,
+    surfaces: gpu_core::Lazy<Surfaces>,
     /// For each particle; `corrections.wgsl` describes them. They are zero between substeps.
     corrections: Buffer<IVec4>,
     /// What the buffers were last sized for.
@@ -123,14 +123,15 @@ impl Contacts {
             .param::<u32>("round")
             .param::<u32>("moves")
             .param::<Substep>("substep");
+        let measures_loads = options.measure_loads;
         Ok(Self {
-            shapes: Lazy::new(with_response(
-                with_shapes(with_surface(shapes)),
-                options.measure_loads,
-            )),
-            settle: Lazy::new(with_colliders(with_integration(settle), options.measure_loads)),
-            balls: None,
-            surfaces: None,
+            shapes: Lazy::kernel(
+                gpu,
+                with_response(with_shapes(with_surface(shapes)), measures_loads),
+            ),
+            settle: Lazy::kernel(gpu, with_colliders(with_integration(settle), measures_loads)),
+            balls: gpu_core::Lazy::new(gpu, Balls::new),
+            surfaces: gpu_core::Lazy::new(gpu, move |gpu| Surfaces::new(gpu, measures_loads)),
             corrections: Buffer::new(gpu, "cloth corrections", 0)?,
             sized_for: Weak::new(),
         })
@@ -150,19 +151,11 @@ impl Contacts {
         let particles =
             if storage.jobs.contacts.is_empty() { 0 } else { storage.particles.capacity() };
         fit(&mut self.corrections, particles)?;
-        self.balls = match self.balls.take() {
-            _ if storage.balls == 0 => None,
-            kept => Some(kept.map_or_else(|| Balls::new(&gpu), Ok)?),
-        };
-        self.surfaces = match self.surfaces.take() {
-            _ if storage.facets == 0 => None,
-            kept => Some(kept.map_or_else(|| Surfaces::new(&gpu, options.measure_loads), Ok)?),
-        };
-        if let Some(balls) = &mut self.balls {
-            balls.resize(&gpu, storage.balls, options.max_neighbors)?;
+        if storage.balls > 0 || self.balls.used().is_some() {
+            self.balls.get_mut()?.resize(&gpu, storage.balls, options.max_neighbors)?;
         }
-        if let Some(surfaces) = &mut self.surfaces {
-            surfaces.resize(storage, options.max_contacts)?;
+        if storage.facets > 0 || self.surfaces.used().is_some() {
+            self.surfaces.get_mut()?.resize(storage, options.max_contacts)?;
         }
         self.sized_for = Arc::downgrade(storage);
         Ok(true)
@@ -175,9 +168,10 @@ impl Contacts {
         storage: &Storage,
         binds: bool,
     ) -> Result<()> {
-        self.surfaces
-            .as_mut()
-            .map_or(Ok(()), |surfaces| surfaces.follow_bodies(batch, storage, binds))
+        if storage.facets > 0 {
+            self.surfaces.get_mut()?.follow_bodies(batch, storage, binds)?;
+        }
+        Ok(())
     }
 
     /// Records finding what may touch in this substep and the next few.
@@ -189,12 +183,13 @@ impl Contacts {
         shared: &Shared,
         searches: u64,
     ) -> Result<()> {
-        if let Some(balls) = &mut self.balls {
-            balls.search(batch, storage, &shared.overflows)?;
+        if storage.balls > 0 {
+            self.balls.get_mut()?.search(batch, storage, &shared.overflows)?;
         }
-        self.surfaces
-            .as_mut()
-            .map_or(Ok(()), |surfaces| surfaces.search(batch, storage, step, shared, searches))
+        if storage.facets > 0 {
+            self.surfaces.get_mut()?.search(batch, storage, step, shared, searches)?;
+        }
+        Ok(())
     }
 
     /// Records solving the contacts, and moving the particles that were waiting for that.
@@ -214,16 +209,17 @@ impl Contacts {
         let response = [&common[..], &[("corrections", &words)]].concat();
         let colliders: [Arg<'_>; 2] =
             [("particles", &*storage.particles), ("colliders", &shared.colliders)];
-        if let Some(balls) = &self.balls {
-            balls.separate(batch, storage, &words)?;
+        if storage.balls > 0 {
+            self.balls.get()?.separate(batch, storage, &words)?;
         }
+        let surfaces = self.surfaces.used().filter(|_| storage.facets > 0);
         for round in 1..=ROUNDS {
             let args = [&response[..], &colliders, &[("sides", &*storage.sides)]].concat();
             storage.dispatch(batch, &self.shapes, storage.jobs.shape_triangles, &args)?;
-            if let Some(surfaces) = &self.surfaces {
+            if let Some(surfaces) = surfaces {
                 surfaces.solve(batch, storage, &response)?;
             }
-            let moves = u32::from(round == ROUNDS && self.surfaces.is_none());
+            let moves = u32::from(round == ROUNDS && surfaces.is_none());
             let own: [Arg<'_>; 4] = [
                 ("corrections", &self.corrections),
                 ("targets", &*storage.targets),
@@ -239,11 +235,11 @@ impl Contacts {
         }
         let finish =
             |surfaces: &Surfaces| surfaces.finish(batch, storage, &self.corrections, substep);
-        self.surfaces.as_ref().map_or(Ok(()), finish)
+        surfaces.map_or(Ok(()), finish)
     }
 
     pub(super) fn byte_len(&self) -> u64 {
-        let balls = self.balls.as_ref().map_or(0, Balls::byte_len);
-        self.corrections.byte_len() + balls + self.surfaces.as_ref().map_or(0, Surfaces::byte_len)
+        let balls = self.balls.used().map_or(0, Balls::byte_len);
+        self.corrections.byte_len() + balls + self.surfaces.used().map_or(0, Surfaces::byte_len)
     }
 }

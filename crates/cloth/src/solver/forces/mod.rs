@@ -1,7 +1,7 @@
 //! The first stage of a substep: the force of the fabric and of the air on every particle.
 
 use glam::{IVec4, UVec2};
-use gpu_core::{Batch, Shader};
+use gpu_core::{Batch, Gpu, Shader};
 
 use super::records::Substep;
 use super::shaders::{Lazy, job_shader, with_surface};
@@ -30,7 +30,7 @@ fn force_shader(label: &str, wgsl: &'static str) -> Shader {
 }
 
 impl Forces {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         let sheet = force_shader("cloth sheet forces", include_str!("sheet.wgsl"))
             .workgroup_size([TILE.element_product() / ROWS_EACH])
             .constant("TILE_COLUMNS", TILE.x)
@@ -42,7 +42,10 @@ impl Forces {
             .constant("LEAST_TRIANGLE_AREA", LEAST_TRIANGLE_AREA)
             .constant("STIFFEST_SPRING", STIFFEST_SPRING)
             .atomic::<i32>("forces");
-        Self { sheet: Lazy::new(sheet), triangles: Lazy::new(with_surface(triangles)) }
+        Self {
+            sheet: Lazy::kernel(gpu, sheet),
+            triangles: Lazy::kernel(gpu, with_surface(triangles)),
+        }
     }
 
     pub(super) fn record(

@@ -2,7 +2,7 @@
 //! `stiffness.rs` says why.
 
 use glam::{IVec4, Vec4};
-use gpu_core::{Arg, Batch, Shader};
+use gpu_core::{Arg, Batch, Gpu, Shader};
 
 use super::records::Substep;
 use super::shaders::{Lazy, job_shader};
@@ -29,7 +29,7 @@ pub(super) fn with_nodes(shader: Shader) -> Shader {
 }
 
 impl Levels {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         let shader = |label, wgsl| {
             with_nodes(job_shader(label, wgsl))
                 .read::<IVec4>("forces")
@@ -42,9 +42,9 @@ impl Levels {
                 .constant("ABOVE_PARTICLES", above_particles)
         };
         Self {
-            gather_particles: Lazy::new(gather("cloth gather particles", true)),
-            gather_nodes: Lazy::new(gather("cloth gather nodes", false)),
-            spread: Lazy::new(shader("cloth spread", include_str!("spread.wgsl"))),
+            gather_particles: Lazy::kernel(gpu, gather("cloth gather particles", true)),
+            gather_nodes: Lazy::kernel(gpu, gather("cloth gather nodes", false)),
+            spread: Lazy::kernel(gpu, shader("cloth spread", include_str!("spread.wgsl"))),
         }
     }
 

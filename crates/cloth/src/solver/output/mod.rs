@@ -92,14 +92,14 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         let vertex = |label, wgsl| {
             let shader = job_shader(label, wgsl)
                 .source("vertex.wgsl", include_str!("vertex.wgsl"))
                 .read::<PackedParticle>("particles")
                 .write::<f32>("output")
                 .param::<[u32; 2]>("spread");
-            Lazy::new(with_surface(shader))
+            Lazy::kernel(gpu, with_surface(shader))
         };
         let renumber = Shader::new("cloth renumber", include_str!("renumber.wgsl"))
             .read::<u32>("old_indices")
@@ -114,10 +114,10 @@ impl Output {
             .param::<[u32; 2]>("spread")
             .param::<u32>("garment");
         Self {
-            garment: Lazy::new(garment),
+            garment: Lazy::kernel(gpu, garment),
             positions: vertex("cloth positions", include_str!("positions.wgsl")),
             normals: vertex("cloth normals", include_str!("normals.wgsl")),
-            renumber: Lazy::new(renumber),
+            renumber: Lazy::kernel(gpu, renumber),
         }
     }
 
@@ -141,7 +141,7 @@ impl Output {
             ("spread", &spread),
             ("garment", &index),
         ];
-        self.garment.get(batch.gpu())?.dispatch(batch, vertices, &args)
+        self.garment.get()?.dispatch(batch, vertices, &args)
     }
 
     /// The buffers for `garments`. The indices of those that `old` has are copied on the GPU.
@@ -156,7 +156,7 @@ impl Output {
         for part in &new.parts {
             match old.parts.binary_search_by_key(&part.id, |old| old.id) {
                 Ok(at) => kept.push((&old.parts[at], part)),
-                Err(_) => fill(&new.indices, part.first_index, &part.indices().collect::<Vec<_>>()),
+                Err(_) => fill(&new.indices, part.first_index, &Vec::from_iter(part.indices()))?,
             }
         }
         let removed = |(old, new): &(&Part, &Part)| old.first_vertex - new.first_vertex;
@@ -169,7 +169,7 @@ impl Output {
                 ("first", &run[0].1.first_index),
                 ("removed_vertices", &removed(&run[0])),
             ];
-            self.renumber.get(batch.gpu())?.dispatch(batch, count, &args)?;
+            self.renumber.get()?.dispatch(batch, count, &args)?;
         }
         Ok(new)
     }

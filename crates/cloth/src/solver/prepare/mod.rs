@@ -57,7 +57,7 @@ impl Prepare {
             .write::<PackedParticle>("particles")
             .write::<IVec4>("forces");
         let [pose, origins, targets, carry, hold] =
-            [pose, origins, targets, carry, hold].map(Lazy::new);
+            [pose, origins, targets, carry, hold].map(|shader| Lazy::kernel(gpu, shader));
         Ok(Self { pose, origins, targets, carry, hold, holds: Buffer::new(gpu, "cloth holds", 0)? })
     }
 
@@ -92,7 +92,7 @@ impl Prepare {
             storage.dispatch(batch, &self.pose, jobs, &args)?;
         }
         let args = [particles, ("garments", &storage.garments), ("origins", &*storage.origins)];
-        self.origins.get(batch.gpu())?.dispatch(batch, word(changes.records.len()), &args)?;
+        self.origins.get()?.dispatch(batch, word(changes.records.len()), &args)?;
         let moving = u32::from(substeps > 0);
         storage.dispatch(
             batch,
@@ -110,7 +110,7 @@ impl Prepare {
         if !changes.holds.is_empty() {
             let args =
                 [&args[..], &[("garments", &storage.garments), ("holds", &self.holds)]].concat();
-            self.hold.get(batch.gpu())?.dispatch(batch, word(changes.holds.len()), &args)?;
+            self.hold.get()?.dispatch(batch, word(changes.holds.len()), &args)?;
         }
         let any =
             |flag: fn(&records::Garment) -> u32| changes.records.iter().any(|one| flag(one) == 1);

@@ -2,7 +2,7 @@
 
 mod kernels;
 
-use gpu_core::{Arg, Batch, Buffer, Contents, Count, Gpu, Result, Size, Tier};
+use gpu_core::{Arg, Batch, Buffer, Contents, Count, Gpu, Result, Size, Tier, Variants};
 
 use super::check_roles;
 use super::digits::Digits;
@@ -26,9 +26,8 @@ const MERGING_WORKGROUPS: u32 = 1024;
 /// size, so for a few very long lists a [`RadixSort`](crate::RadixSort) is faster.
 #[derive(Debug)]
 pub struct SegmentedSort<K: Key = u32> {
-    tier: Tier,
-    /// Without and with values. Each is compiled when it is first needed.
-    kernels: [Option<Kernels>; 2],
+    /// Without and with values.
+    kernels: Variants<bool, Kernels>,
     keys: Buffer<K::Bits>,
     values: Buffer<u32>,
     /// How many of `pieces` and of `merged_pieces` are in use.
@@ -44,9 +43,10 @@ impl<K: Key> SegmentedSort<K> {
     ///
     /// If `tier` asks for subgroups and the device has none.
     pub fn new(gpu: &Gpu, tier: Tier) -> Result<Self> {
+        let tier = resolve_tier(gpu, tier)?;
+        let build = move |gpu: &Gpu, has_values| Kernels::new::<K>(gpu, tier, has_values);
         Ok(Self {
-            tier: resolve_tier(gpu, tier)?,
-            kernels: [None, None],
+            kernels: Variants::new(gpu, [false, true], build),
             keys: Buffer::new(gpu, "segmented sort keys", 0)?,
             values: Buffer::new(gpu, "segmented sort values", 0)?,
             tallies: Buffer::new(gpu, "piece tallies", 2)?,
@@ -96,7 +96,7 @@ impl<K: Key> SegmentedSort<K> {
     /// If no buffer of this device can be that large.
     pub fn set_pair_capacity(&mut self, capacity: u32) -> Result<()> {
         self.reserve(capacity, capacity)?;
-        self.compile(true).map(drop)
+        self.kernels.get(true).map(drop)
     }
 
     /// As [`set_pair_capacity`](Self::set_pair_capacity), for keys without values.
@@ -106,7 +106,7 @@ impl<K: Key> SegmentedSort<K> {
     /// If no buffer of this device can be that large.
     pub fn set_key_capacity(&mut self, capacity: u32) -> Result<()> {
         self.reserve(capacity, 0)?;
-        self.compile(false).map(drop)
+        self.kernels.get(false).map(drop)
     }
 
     /// The bytes of GPU memory that it holds now.
@@ -123,13 +123,6 @@ impl<K: Key> SegmentedSort<K> {
         // The most pieces come from lists that are just too long to be short, or to be one piece.
         self.pieces.set_capacity(keys / SHORT, Contents::Discard)?;
         self.merged_pieces.set_capacity(2 * (keys / PIECE), Contents::Discard)
-    }
-
-    fn compile(&mut self, has_values: bool) -> Result<Kernels> {
-        Ok(match &mut self.kernels[usize::from(has_values)] {
-            Some(known) => known.clone(),
-            new => new.insert(Kernels::new::<K>(self.keys.gpu(), self.tier, has_values)?).clone(),
-        })
     }
 
     fn record(
@@ -152,7 +145,7 @@ impl<K: Key> SegmentedSort<K> {
             capacity.max(self.keys.capacity()),
             value_capacity.max(self.values.capacity()),
         )?;
-        let kernels = self.compile(values.is_some())?;
+        let kernels = self.kernels.get(values.is_some())?.clone();
 
         let keys = keys.cast::<K::Bits>()?;
         let mut data: Vec<Arg<'_>> = vec![("data_keys", &keys), ("order", &digits.order)];

@@ -59,9 +59,9 @@ impl Balls {
                 .read::<u32>("lists")
                 .param::<u32>("balls");
         Ok(Self {
-            place: Lazy::new(place),
-            search: Lazy::new(search),
-            separate: Lazy::new(separate),
+            place: Lazy::kernel(gpu, place),
+            search: Lazy::kernel(gpu, search),
+            separate: Lazy::kernel(gpu, separate),
             builder: GridBuilder::new(gpu)?,
             grid: Grid::new(gpu)?,
             centres: Buffer::new(gpu, "cloth ball centres", 0)?,

@@ -1,7 +1,7 @@
 //! The shaders of contact between surfaces.
 
 use glam::{IVec4, UVec2, UVec4, Vec4};
-use gpu_core::Shader;
+use gpu_core::{Gpu, Shader};
 use gpu_spatial::{Aabb, TreeSlot, geometry_functions};
 
 use crate::particle::PackedParticle;
@@ -74,7 +74,7 @@ fn visiting(label: &str, wgsl: &'static str) -> Shader {
 }
 
 impl Kernels {
-    pub(super) fn new(measures_loads: bool) -> Self {
+    pub(super) fn new(gpu: &Gpu, measures_loads: bool) -> Self {
         let facets = with_facets(job_shader("cloth facets", include_str!("facets.wgsl")))
             .write::<PackedFacet>("facets")
             .write::<PackedFacet>("patches")
@@ -119,15 +119,15 @@ impl Kernels {
             .write::<Target>("targets")
             .write::<Binding>("bindings");
         Self {
-            facets: Lazy::new(with_rest(with_surface(facets))),
-            drift: Lazy::new(drift),
-            near_patches: Lazy::new(near_patches),
-            search: Lazy::new(with_rest(search)),
-            behind: Lazy::new(with_surface(behind)),
-            solve: Lazy::new(with_response(solve, measures_loads)),
-            guard: Lazy::new(with_counts(guard)),
-            finish: Lazy::new(finish),
-            bind: Lazy::new(with_surface(bind)),
+            facets: Lazy::kernel(gpu, with_rest(with_surface(facets))),
+            drift: Lazy::kernel(gpu, drift),
+            near_patches: Lazy::kernel(gpu, near_patches),
+            search: Lazy::kernel(gpu, with_rest(search)),
+            behind: Lazy::kernel(gpu, with_surface(behind)),
+            solve: Lazy::kernel(gpu, with_response(solve, measures_loads)),
+            guard: Lazy::kernel(gpu, with_counts(guard)),
+            finish: Lazy::kernel(gpu, finish),
+            bind: Lazy::kernel(gpu, with_surface(bind)),
         }
     }
 }

@@ -52,7 +52,7 @@ pub(super) struct Surfaces {
 impl Surfaces {
     pub(super) fn new(gpu: &Gpu, measures_loads: bool) -> Result<Self> {
         Ok(Self {
-            kernels: Kernels::new(measures_loads),
+            kernels: Kernels::new(gpu, measures_loads),
             builder: TreeBuilder::new(gpu)?,
             tree: Tree::new(gpu)?,
             built: None,
@@ -256,5 +256,5 @@ fn dispatch(
     more: &[Arg<'_>],
 ) -> Result<()> {
     let state: [Arg<'_>; 2] = [("garments", &storage.garments), ("particles", &*storage.particles)];
-    kernel.get(batch.gpu())?.dispatch(batch, size, &[&state, more].concat())
+    kernel.get()?.dispatch(batch, size, &[&state, more].concat())
 }
