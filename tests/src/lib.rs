@@ -13,6 +13,7 @@ pages! {
     readme: "README.md",
     architecture: "docs/architecture.md",
     cloth: "docs/cloth.md",
+    devices: "docs/devices.md",
     embedding: "docs/embedding.md",
     gpu_arrays: "docs/gpu-arrays.md",
     gpu_sort: "docs/gpu-sort.md",

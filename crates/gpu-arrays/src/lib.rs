@@ -7,6 +7,7 @@ mod format;
 mod kind;
 mod layout;
 mod reader;
+mod self_test;
 mod store;
 mod table;
 mod wgsl;
@@ -20,6 +21,7 @@ pub use column::Column;
 pub use format::Format;
 pub use kind::{Kind, Plain, Storage};
 pub use reader::{Reader, Source};
+pub use self_test::SELF_TEST;
 pub use store::{Store, Target};
 pub use writer::{
     ComputeWriter, ComputeWriterOptions, FragmentWriter, MAX_OUTPUT_CHANNELS, Write, WriteRange,

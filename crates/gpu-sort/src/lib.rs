@@ -10,6 +10,7 @@ mod prefix_sum;
 mod radix;
 mod reduce;
 mod runs;
+mod self_test;
 mod support;
 mod top_k;
 
@@ -24,6 +25,7 @@ pub use prefix_sum::{PrefixSum, PrefixSumOptions};
 pub use radix::{RadixSort, RadixSortOptions, SegmentedSort, sort_slice};
 pub use reduce::{MinMax, Reduce};
 pub use runs::{RunLength, Runs};
+pub use self_test::{FAST_TIER_CHECK, SELF_TEST};
 pub use top_k::TopK;
 
 /// The most items that one call takes. The sort keeps two flags beside a count in one word.

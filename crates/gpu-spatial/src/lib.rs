@@ -4,6 +4,7 @@ mod grid;
 mod groups;
 mod pairs;
 mod positions;
+mod self_test;
 mod sorter;
 mod tree;
 mod triangles;
@@ -15,6 +16,7 @@ pub use grid::{Grid, GridBuilder, GridSlot};
 pub use groups::Groups;
 pub use pairs::{Keep, PairFinder, PairReport, Pairs};
 pub use positions::Positions;
+pub use self_test::SELF_TEST;
 pub use tree::{Aabb, Tree, TreeBuilder, TreeSlot};
 pub use triangles::{TriangleBoxes, geometry_functions};
 

@@ -9,6 +9,8 @@
 mod canvas;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
+#[cfg(not(target_arch = "wasm32"))]
+mod leftovers;
 mod mesh;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;

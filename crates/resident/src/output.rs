@@ -8,6 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
+use crate::leftovers;
+
 /// Which of `extensions` `path` has, in any case. Call it before the work, so that a name that
 /// cannot be written fails at once.
 pub(crate) fn kind<'a>(path: &Path, extensions: &[&'a str]) -> Result<&'a str> {
@@ -29,19 +31,21 @@ pub(crate) fn write(
     let write = || {
         // Write through a symbolic link, not over it.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut leftovers = leftovers::hold();
         let file = tempfile::Builder::new()
             .prefix(".resident")
             .make_in(folder(&path), |path| File::create_new(path))?;
+        leftovers.add_file(file.path());
+        drop(leftovers);
         if let Ok(replaced) = fs::metadata(&path) {
             file.as_file().set_permissions(replaced.permissions())?;
         }
         let mut writer = BufWriter::new(file);
         contents(&mut writer)?;
-        writer
-            .into_inner()
-            .map_err(|error| error.into_error())?
-            .persist(&path)
-            .map_err(|failure| failure.error)?;
+        let file = writer.into_inner().map_err(|error| error.into_error())?;
+        let mut leftovers = leftovers::hold();
+        leftovers.forget(file.path());
+        file.persist(&path).map_err(|failure| failure.error)?;
         anyhow::Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))

@@ -1,4 +1,4 @@
-//! `resident info`, and what every command shares.
+//! `resident info` and `resident check`, and what every command shares.
 
 mod common;
 
@@ -11,6 +11,21 @@ fn info_names_the_adapter_and_the_code_paths() {
     for expected in ["128 MiB", "16384 bytes", "portable"] {
         assert!(printed.stdout.contains(expected), "{}", printed.stdout);
     }
+}
+
+#[test]
+fn check_passes_for_every_crate() {
+    let table = Scratch::new().succeeds(&["check"]).stdout;
+    let rows = table.lines().filter(|line| line.starts_with("| ")).skip(1);
+    let rows: Vec<Vec<_>> = rows.map(|row| row.split('|').map(str::trim).collect()).collect();
+    assert!(rows.iter().all(|cells| cells[3] == "ok"), "{table}");
+    let mut crates = Vec::from_iter(rows.iter().map(|cells| cells[1]));
+    crates.dedup();
+    assert_eq!(
+        crates.join(" "),
+        "gpu-core gpu-arrays gpu-sort gpu-spatial mesh-normals cloth splats"
+    );
+    assert!(table.contains("- driver: ") && table.contains(&format!("{0} of {0}", rows.len())));
 }
 
 #[test]

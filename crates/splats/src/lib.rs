@@ -12,6 +12,7 @@ mod options;
 mod project;
 mod quads;
 mod scene;
+mod self_test;
 mod sorter;
 mod tiles;
 
@@ -30,5 +31,6 @@ pub use options::{Object, RenderOptions};
 pub use project::Pick;
 pub use quads::QuadRenderer;
 pub use scene::{Antialiasing, Axes, Bounds, Scene, SortBy, Splat, Warning};
+pub use self_test::SELF_TEST;
 pub use sorter::{SortBits, Sorter};
 pub use tiles::{TileRenderer, TileTarget, TileUsage};

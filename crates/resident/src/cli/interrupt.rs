@@ -1,48 +1,52 @@
-//! Ctrl-C as an error, for work that has files to clear away.
+//! Ctrl-C and SIGTERM, which end the program at once, whatever it is doing, and leave nothing behind.
 
-use std::{fmt, io};
+use std::ffi::c_int;
+use std::io::{self, Write};
 
+use crate::leftovers;
+
+/// Starts the thread that waits for them. From here on, neither is missed.
+pub(super) fn watch() -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let signal = {
+        let _inside = runtime.enter();
+        listen()?
+    };
+    std::thread::Builder::new()
+        .name("signals".into())
+        .spawn(move || end(runtime.block_on(signal)))?;
+    Ok(())
+}
+
+/// The exit status for the first signal to come, which is what shells report: 128 and its number.
 #[cfg(unix)]
-use tokio::signal::unix::{Signal, SignalKind, signal};
-#[cfg(windows)]
-use tokio::signal::windows::{CtrlC as Signal, ctrl_c};
-
-pub(super) struct Interrupt(Signal);
-
-impl Interrupt {
-    /// Keeps Ctrl-C from ending the process by itself, for the rest of the run.
-    pub(super) fn catch() -> io::Result<Self> {
-        #[cfg(unix)]
-        return signal(SignalKind::interrupt()).map(Self);
-        #[cfg(windows)]
-        return ctrl_c().map(Self);
-    }
-
-    /// Runs `work`, and drops it where it next waits if Ctrl-C has been pressed.
-    pub(super) async fn guard<T>(
-        mut self,
-        work: impl Future<Output = anyhow::Result<T>>,
-    ) -> anyhow::Result<T> {
+fn listen() -> io::Result<impl Future<Output = c_int> + use<>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut int, mut term) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
         tokio::select! {
-            biased;
-            _ = self.0.recv() => Err(Interrupted.into()),
-            result = work => result,
+            _ = int.recv() => 130,
+            _ = term.recv() => 143,
         }
+    })
+}
+
+#[cfg(windows)]
+fn listen() -> io::Result<impl Future<Output = c_int> + use<>> {
+    let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        ctrl_c.recv().await;
+        130
+    })
+}
+
+fn end(status: c_int) {
+    #[expect(unsafe_code, reason = "the standard library has no exit that skips the exit handlers")]
+    unsafe extern "C" {
+        safe fn _exit(status: c_int) -> !;
     }
+    let _frozen = leftovers::remove_all();
+    let _ = writeln!(io::stderr(), "error: interrupted");
+    // A driver's exit handlers can crash or wait while other threads are still inside it.
+    _exit(status)
 }
-
-#[derive(Debug)]
-pub(super) struct Interrupted;
-
-impl Interrupted {
-    /// What shells report for a program that Ctrl-C has ended.
-    pub(super) const STATUS: u8 = 130;
-}
-
-impl fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted, so nothing was written")
-    }
-}
-
-impl std::error::Error for Interrupted {}

@@ -1,6 +1,7 @@
 //! The command line. Each command reads its input first and opens the GPU afterwards, so that a bad
 //! file costs one line of error and nothing else.
 
+mod check;
 mod cloth;
 mod info;
 mod interrupt;
@@ -17,7 +18,7 @@ use clap::{Parser, Subcommand};
 use gpu_core::{Gpu, GpuOptions, RenderTarget, wgpu};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use self::interrupt::Interrupted;
+use crate::leftovers;
 use crate::viewer::{self, views::View};
 
 /// Cloth, mesh normals and Gaussian splats that stay on the GPU from compute to draw.
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Show the adapter, its features and limits, and the code paths chosen.
     Info,
+    /// Run every crate's kernels against known answers, and print a table for a bug report.
+    Check,
     /// Hang a curtain in the wind, hang or drop meshes, or dress a body, and show it or write it.
     Cloth(cloth::Args),
     /// Compute the normals of a mesh, and show it or write it with them.
@@ -54,8 +57,14 @@ struct Device {
 }
 
 impl Device {
-    /// Opens the device and names its adapter on standard error.
+    /// Opens the device, names its adapter on standard error, and has it prove its fast tier.
     async fn open(&self) -> Result<Gpu> {
+        let gpu = self.open_untested().await?;
+        test_fast_tier(&gpu).await;
+        Ok(gpu)
+    }
+
+    async fn open_untested(&self) -> Result<Gpu> {
         let mut options = GpuOptions::default().baseline(self.baseline);
         if let Some(name) = &self.adapter {
             options = options.adapter(name);
@@ -78,6 +87,7 @@ impl Device {
         }
         let first = |gpu: &Gpu, target| -> Result<Box<dyn View>> {
             announce(gpu.info());
+            pollster::block_on(test_fast_tier(gpu));
             Ok(Box::new(view(gpu, target)?))
         };
         match viewer::open(self.adapter.as_deref(), self.baseline, &first) {
@@ -97,22 +107,35 @@ fn announce(adapter: &wgpu::AdapterInfo) {
     }
 }
 
+async fn test_fast_tier(gpu: &Gpu) {
+    if let Some(warning) = check::fast_tier(gpu).await {
+        eprintln!("warning: {warning}");
+    }
+}
+
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn main() -> ExitCode {
-    let Cli { command, device } = Cli::parse();
-    let result = match command {
-        Some(Command::Info) => info::run(&device).await,
-        Some(Command::Cloth(args)) => cloth::run(args, &device).await,
-        None => cloth::run(cloth::Args::default(), &device).await,
-        Some(Command::Normals(args)) => normals::run(args, &device).await,
-        Some(Command::Splats(args)) => splats::run(*args, &device).await,
-    };
+    let result = run(Cli::parse()).await;
+    // If a signal has removed a folder that was in use, the signal ends the program, not that error.
+    let _last = leftovers::hold();
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", format!("{error:#}").replace(['\n', '\r'], " "));
-            if error.is::<Interrupted>() { Interrupted::STATUS.into() } else { ExitCode::FAILURE }
+            ExitCode::FAILURE
         }
+    }
+}
+
+async fn run(Cli { command, device }: Cli) -> Result<()> {
+    interrupt::watch()?;
+    match command {
+        Some(Command::Info) => info::run(&device).await,
+        Some(Command::Check) => check::run(&device).await,
+        Some(Command::Cloth(args)) => cloth::run(args, &device).await,
+        None => cloth::run(cloth::Args::default(), &device).await,
+        Some(Command::Normals(args)) => normals::run(args, &device).await,
+        Some(Command::Splats(args)) => splats::run(*args, &device).await,
     }
 }
 

@@ -71,7 +71,7 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let Some(out) = device.file_or_window(args.out.as_deref(), "normals.png", view)? else {
         return Ok(());
     };
-    let gpu = device.open().await?;
+    let gpu = device.open_untested().await?;
 
     if let Some(format) = format {
         let surface = Surface::new(&gpu, &mesh, args.smoothing())?;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use crate::leftovers::{self, Leftovers};
 use crate::output;
 
 /// Whether `--out` means a folder: one that exists, or a name with a final slash or no extension.
@@ -50,9 +51,11 @@ impl Target {
 
     fn new(path: &Path, names: Names) -> Result<Self> {
         let cannot = || format!("cannot write in {}", path.display());
-        let folder = Folder::create(path).with_context(cannot)?;
+        let mut leftovers = leftovers::hold();
+        let folder = Folder::create(path, &mut leftovers).with_context(cannot)?;
         let staging =
             tempfile::Builder::new().prefix(".resident").tempdir_in(path).with_context(cannot)?;
+        leftovers.add_folder(staging.path());
         Ok(Self { staging, folder, names })
     }
 
@@ -76,6 +79,16 @@ impl Target {
 
     /// Moves every file into its place.
     pub(crate) fn commit(&self) -> Result<()> {
+        Self::commit_all([self])
+    }
+
+    /// As [`commit`](Self::commit). A signal comes before all of the moves or after them.
+    pub(crate) fn commit_all<'a>(targets: impl IntoIterator<Item = &'a Self>) -> Result<()> {
+        let _unbroken = leftovers::hold();
+        targets.into_iter().try_for_each(Self::move_files)
+    }
+
+    fn move_files(&self) -> Result<()> {
         let staged = fs::read_dir(&self.staging)?.collect::<Result<Vec<_>, _>>()?;
         let places = || staged.iter().map(|entry| self.folder.path.join(entry.file_name()));
         for path in places() {
@@ -104,9 +117,10 @@ struct Folder {
 }
 
 impl Folder {
-    fn create(path: &Path) -> std::io::Result<Self> {
+    fn create(path: &Path, leftovers: &mut Leftovers) -> std::io::Result<Self> {
         let missing = path.ancestors().take_while(|folder| !folder.exists());
         let folder = Self { path: path.to_owned(), created: missing.map(Path::to_owned).collect() };
+        folder.created.iter().rev().for_each(|path| leftovers.add_parent(path));
         fs::create_dir_all(path).map(|()| folder)
     }
 }

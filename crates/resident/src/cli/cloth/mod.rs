@@ -14,7 +14,6 @@ use gpu_core::Gpu;
 pub(super) use self::args::Args;
 use self::destination::{Destination, Kind};
 use self::shapes::Shapes;
-use super::interrupt::Interrupt;
 use super::{Device, progress_bar};
 use crate::canvas;
 use crate::mesh::{self, Measure, Mesh};
@@ -51,31 +50,24 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
         return Ok(());
     };
 
-    let interrupt = kind.is_sequence().then(Interrupt::catch).transpose()?;
-    let work = async {
-        let gpu = device.open().await?;
-        let (subject, _) = subject(&gpu)?;
-        let mut scene = Scene::new(&gpu, canvas::TARGET, &subject)?;
-        set_controls(&args, &mut scene, &subject)?;
-        let shapes = Shapes::new(&subject, meshes, &args);
-        let mut destination = Destination::new(kind, out, shapes, args.frames)?;
+    let gpu = device.open().await?;
+    let (subject, _) = subject(&gpu)?;
+    let mut scene = Scene::new(&gpu, canvas::TARGET, &subject)?;
+    set_controls(&args, &mut scene, &subject)?;
+    let shapes = Shapes::new(&subject, meshes, &args);
+    let mut destination = Destination::new(kind, out, shapes, args.frames)?;
 
-        start(&gpu, &mut scene, &subject).await?;
-        let elapsed = simulate(&gpu, &mut scene, args.frames, &mut destination).await?;
-        let overflows = scene.cloth().overflows().read(..).await?[0];
-        destination.finish(&gpu, &scene).await?;
-        report(&args, &scene, &subject, elapsed, kind);
-        if overflows > 0 {
-            eprintln!(
-                "warning: the cloth was too crowded {overflows} times, and may have missed contacts"
-            );
-        }
-        Ok(())
-    };
-    match interrupt {
-        Some(interrupt) => interrupt.guard(work).await,
-        None => work.await,
+    start(&gpu, &mut scene, &subject).await?;
+    let elapsed = simulate(&gpu, &mut scene, args.frames, &mut destination).await?;
+    let overflows = scene.cloth().overflows().read(..).await?[0];
+    destination.finish(&gpu, &scene).await?;
+    report(&args, &scene, &subject, elapsed, kind);
+    if overflows > 0 {
+        eprintln!(
+            "warning: the cloth was too crowded {overflows} times, and may have missed contacts"
+        );
     }
+    Ok(())
 }
 
 /// The meshes that are named, and the subject that they make if there are any.

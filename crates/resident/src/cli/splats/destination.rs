@@ -31,6 +31,6 @@ impl Destination {
 
     /// Moves every picture into its place.
     pub(super) fn commit(self) -> Result<()> {
-        [Some(&self.color), self.depth.as_ref()].into_iter().flatten().try_for_each(Target::commit)
+        Target::commit_all([&self.color].into_iter().chain(&self.depth))
     }
 }

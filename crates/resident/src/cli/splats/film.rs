@@ -12,7 +12,6 @@ use tokio::task::JoinSet;
 
 use super::destination::Destination;
 use super::develop;
-use crate::cli::interrupt::Interrupt;
 use crate::cli::progress_bar;
 use crate::scenes::splats::{Painter, Picture, World};
 
@@ -45,10 +44,9 @@ impl Film {
         mut self,
         shots: &[Shot],
         destination: &Destination,
-        interrupt: Interrupt,
     ) -> Result<usize> {
         let mut tasks = JoinSet::new();
-        let result = interrupt.guard(self.feed(&mut tasks, shots, destination)).await;
+        let result = self.feed(&mut tasks, shots, destination).await;
         // After a failure, no thread may still be writing when its folder is removed.
         tasks.shutdown().await;
         result
@@ -72,8 +70,6 @@ impl Film {
                 })?;
                 tasks.spawn_blocking(|| Handle::current().block_on(exposure.save()));
             }
-            // Signals arrive only while this task waits, which it need not if the writers keep up.
-            tokio::task::yield_now().await;
             let Some(outcome) = tasks.join_next().await else { return Ok(clipped) };
             match outcome?? {
                 Outcome::Written(count) => {

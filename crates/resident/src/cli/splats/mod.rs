@@ -19,7 +19,6 @@ use self::aim::Space;
 pub(super) use self::args::Args;
 use self::destination::Destination;
 use self::film::{Film, Shot};
-use super::interrupt::Interrupt;
 use super::{Device, progress_bar};
 use crate::output;
 use crate::scenes::orbit::Orbit;
@@ -72,7 +71,6 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let Some(out) = device.file_or_window(args.out.as_deref(), "splats.png", view)? else {
         return Ok(());
     };
-    let interrupt = Interrupt::catch()?;
     let destination = Destination::new(&out, args.depth.as_deref(), is_folder)?;
 
     let gpu = device.open().await?;
@@ -88,8 +86,7 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
 
     let start = Instant::now();
     let film = Film { gpu, world, painter, depth_scale };
-    let (splats, clipped) =
-        (film.world.count(), film.shoot(&shots, &destination, interrupt).await?);
+    let (splats, clipped) = (film.world.count(), film.shoot(&shots, &destination).await?);
     destination.commit()?;
     let (count, seconds) = (shots.len(), start.elapsed().as_secs_f64());
     match &shots[..] {

@@ -1,21 +1,25 @@
-//! cloth: free fall, a skinned pose, and each kind of contact.
+//! This crate's kernels against known answers.
 
-use anyhow::{Result, ensure};
-use cloth::{BodyMesh, BodyOptions, Cloth, ClothOptions, Collider, Contact, Environment, Fabric};
-use cloth::{Pattern, PatternOptions, Pose, StepOptions};
+use bytemuck::cast_slice;
 use glam::{Affine3A, Mat4, Vec2, Vec3};
-use gpu_core::bytemuck::cast_slice;
-use gpu_core::{Buffer, Gpu};
+use gpu_core::self_test::{Check, expect};
+use gpu_core::{Buffer, Gpu, Result};
+
+use crate::{BodyMesh, BodyOptions, Cloth, ClothOptions, Collider, Contact, Environment, Fabric};
+use crate::{Pattern, PatternOptions, Pose, StepOptions};
+
+/// This crate's [self-test](gpu_core::self_test): a few frames of scenes whose outcome is known from
+/// mechanics.
+pub const SELF_TEST: &[Check] = &[
+    Check::new("falling and hanging", |gpu| Box::pin(fall_and_hang(gpu))),
+    Check::new("layers on a body", |gpu| Box::pin(rest_on_a_body(gpu))),
+];
 
 const FRAMES: u32 = 6;
 const SECONDS: f32 = FRAMES as f32 / 60.0;
 
-pub(crate) async fn check(gpu: &Gpu) -> Result<()> {
-    fall_and_follow_a_pose(gpu).await?;
-    rest_on_a_body(gpu).await
-}
-
-async fn fall_and_follow_a_pose(gpu: &Gpu) -> Result<()> {
+/// One sheet falls freely. A sheet and a mesh hang from their top edges, the mesh from a joint.
+async fn fall_and_hang(gpu: &Gpu) -> Result<()> {
     let options = ClothOptions::default().substep_rate(240).contact(Contact::Particles);
     let mut cloth = Cloth::new(gpu, &options)?;
     cloth.set_environment(Environment::default().air_density(0.0))?;
@@ -24,9 +28,10 @@ async fn fall_and_follow_a_pose(gpu: &Gpu) -> Result<()> {
     let start: Vec<Vec3> = sheet.positions().collect();
     let falling = cloth.add(&sheet, Affine3A::IDENTITY)?;
     cloth.garment_mut(falling)?.set_fabric(Fabric::COTTON.damping(0.0))?;
+    let top = PatternOptions::default().pins(0..24);
+    let hanging = cloth.add(&Pattern::sheet([24, 24], Vec2::ONE, &top)?, Affine3A::IDENTITY)?;
 
-    let options =
-        PatternOptions::default().pins(0..24).skin(&[[0; 4]; 576], &[[1.0, 0.0, 0.0, 0.0]; 576]);
+    let options = top.skin(&[[0; 4]; 576], &[[1.0, 0.0, 0.0, 0.0]; 576]);
     let worn = cloth.add(&Pattern::mesh(&start, sheet.indices(), &options)?, Affine3A::IDENTITY)?;
     let garment = cloth.garment_mut(worn)?;
     garment.set_self_collision(true);
@@ -42,11 +47,18 @@ async fn fall_and_follow_a_pose(gpu: &Gpu) -> Result<()> {
     let (positions, normals) = (cloth.positions().read(..).await?, cloth.normals().read(..).await?);
     let (positions, normals): (&[Vec3], &[Vec3]) = (cast_slice(&positions), cast_slice(&normals));
     let (fallen, expected) = (start[0].y - positions[0].y, 9.81 * SECONDS * SECONDS / 2.0);
-    ensure!((fallen / expected - 1.0).abs() < 0.1, "the sheet fell {fallen} m, not {expected}");
-    let pin = positions[cloth.garment(worn)?.vertex_range().start as usize];
-    ensure!(pin.abs_diff_eq(start[0] + Vec3::X * 3.0, 1e-4), "a skinned pin is at {pin}");
-    ensure!(normals.iter().all(|normal| normal.z.abs() > 0.9), "flat cloth has tilted normals");
-    Ok(())
+    let is_free = (fallen / expected - 1.0).abs() < 0.1;
+    expect(is_free, || format!("the sheet fell {fallen} m, not {expected}"))?;
+    for (garment, shift) in [(hanging, Vec3::ZERO), (worn, Vec3::X * 3.0)] {
+        let own = &positions[cloth.garment(garment)?.vertex_range().start as usize..];
+        let [pin, below] = [12, 36].map(|vertex| own[vertex] - start[vertex] - shift);
+        expect(pin.length() < 1e-4, || format!("a pin is off by {pin}"))?;
+        expect(below.length() < expected / 2.0, || {
+            format!("the vertex below a pin fell by {below}")
+        })?;
+    }
+    let are_flat = normals.iter().all(|normal| normal.z.abs() > 0.9);
+    expect(are_flat, || "flat cloth has tilted normals".into())
 }
 
 /// Two layers lie on a plate, beside a third garment that is bound to it and held by hand.
@@ -87,10 +99,11 @@ async fn rest_on_a_body(gpu: &Gpu) -> Result<()> {
         gpu.submit(|batch| Ok((cloth.pick(batch, eye, Vec3::NEG_Y)?, cloth.read_loads(batch)?)))?;
     let (pick, load) = (pick.wait().await?, loads.wait().await?.on_body(body).unwrap_or_default());
     let layers = pick.map_or(0.0, |pick| pick.position.y / thickness);
-    ensure!(pick.map(|pick| pick.garment) == top && (layers - 2.0).abs() < 0.5, "picked {pick:?}");
+    let is_top = pick.map(|pick| pick.garment) == top && (layers - 2.0).abs() < 0.5;
+    expect(is_top, || format!("a ray from above met {pick:?}"))?;
     let weight = 2.0 * density * WIDTH * WIDTH * 9.81;
-    ensure!((load.force.y / weight + 1.0).abs() < 0.2, "a weight of {weight} N gave {load:?}");
+    let is_borne = (load.force.y / weight + 1.0).abs() < 0.2;
+    expect(is_borne, || format!("a weight of {weight} N gave {load:?}"))?;
     let grabbed = Vec3::from_slice(&cloth.positions().read(3 * cloth.vertex_count() - 3..).await?);
-    ensure!(grabbed.abs_diff_eq(hand, 1e-4), "a grabbed vertex is at {grabbed}");
-    Ok(())
+    expect(grabbed.abs_diff_eq(hand, 1e-4), || format!("a grabbed vertex is at {grabbed}"))
 }

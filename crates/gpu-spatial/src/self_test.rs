@@ -1,12 +1,16 @@
-//! gpu-spatial: a tree over triangles with its three searches, and a grid of points.
+//! This crate's kernels against known answers.
 
-use anyhow::{Result, ensure};
-use glam::{UVec2, Vec3, Vec4};
-use gpu_core::{Buffer, Gpu, Kernel, Shader};
-use gpu_spatial::{Grid, GridBuilder, Groups, Keep, PairFinder, Pairs, Positions};
-use gpu_spatial::{Tree, TreeBuilder, TreeSlot, TriangleBoxes, geometry_functions};
+use gpu_core::glam::{UVec2, Vec2, Vec3, Vec4};
+use gpu_core::self_test::{Check, expect_each, expect_equal, scrambled};
+use gpu_core::{Buffer, Gpu, Kernel, Result, Shader};
 
-use crate::scrambled;
+use crate::{Grid, GridBuilder, Groups, Keep, PairFinder, Pairs, Positions};
+use crate::{Tree, TreeBuilder, TreeSlot, TriangleBoxes, geometry_functions};
+
+/// This crate's [self-test](gpu_core::self_test): a tree over triangles with its three searches, and
+/// a grid of points, against searches by brute force.
+pub const SELF_TEST: &[Check] =
+    &[Check::new("tree", |gpu| Box::pin(tree(gpu))), Check::new("grid", |gpu| Box::pin(grid(gpu)))];
 
 /// Enough for a refit in two passes.
 const TRIANGLES: u32 = 5003;
@@ -37,16 +41,15 @@ const SEARCH: &str = "
         results[thread.index] = vec4f(near.reach, ray.reach, edge.distance, 0.0);
     }";
 
-pub(crate) async fn check(gpu: &Gpu) -> Result<()> {
+/// Whole coordinates from 0 to 15, so that every distance is far from any limit.
+fn points(count: u32) -> Vec<Vec3> {
     let coordinate = |index| (scrambled(index) >> 28) as f32;
-    let point = |index: u32| Vec3::from([0, 1, 2].map(|axis| coordinate(3 * index + axis)));
-    let points: Vec<_> = (0..TRIANGLES).map(point).collect();
-    tree(gpu, &points).await?;
-    grid(gpu, &points[..POINTS as usize]).await
+    (0..count).map(|index| Vec3::from([0, 1, 2].map(|axis| coordinate(3 * index + axis)))).collect()
 }
 
-/// Each triangle is half of a level unit square, with its right angle at one of `points`.
-async fn tree(gpu: &Gpu, points: &[Vec3]) -> Result<()> {
+/// Each triangle is half of a level unit square, with its right angle at one of the points.
+async fn tree(gpu: &Gpu) -> Result<()> {
+    let points = points(TRIANGLES);
     let corners = points.iter().flat_map(|&p| [p, p + Vec3::X, p + Vec3::Y].map(|p| p.extend(0.0)));
     let corners = Buffer::from_slice(gpu, "corners", &corners.collect::<Vec<_>>())?;
     let indices = Buffer::from_slice(gpu, "indices", &Vec::from_iter(0..3 * TRIANGLES))?;
@@ -74,20 +77,19 @@ async fn tree(gpu: &Gpu, points: &[Vec3]) -> Result<()> {
     })?;
 
     let touch = |gap: Vec3| gap.z == 0.0 && gap.abs().max_element() <= 1.0;
-    ensure!(sorted(&pairs).await? == pairs_where(points, QUERIES, touch), "the overlaps differ");
-    for (found, &corner) in results.read(..).await?.into_iter().zip(points) {
+    expect_equal("the overlaps", &sorted(&pairs).await?, &pairs_where(&points, QUERIES, touch))?;
+    let known = Vec::from_iter(points[..QUERIES as usize].iter().map(|corner| {
         let point = corner + Vec3::new(0.25, 0.25, 0.5);
         let odd = points.iter().skip(1).step_by(2);
         let nearest = odd.map(|&other| distance_to_triangle(point - other)).fold(100.0, f32::min);
-        let expected = Vec4::new(nearest, 0.5, 0.25, 0.0);
-        ensure!(found.abs_diff_eq(expected, 1e-4), "the searches gave {found}, not {expected}");
-    }
-    Ok(())
+        Vec4::new(nearest, 0.5, 0.25, 0.0)
+    }));
+    expect_each("the searches", &results.read(..).await?, &known, |a, b| a.abs_diff_eq(*b, 1e-4))
 }
 
 /// From `point` to the triangle of the origin, x and y.
 fn distance_to_triangle(point: Vec3) -> f32 {
-    let mut closest = point.truncate().max(glam::Vec2::ZERO);
+    let mut closest = point.truncate().max(Vec2::ZERO);
     if closest.element_sum() > 1.0 {
         closest.x = ((point.x - point.y + 1.0) / 2.0).clamp(0.0, 1.0);
         closest.y = 1.0 - closest.x;
@@ -95,7 +97,8 @@ fn distance_to_triangle(point: Vec3) -> f32 {
     point.distance(closest.extend(0.0))
 }
 
-async fn grid(gpu: &Gpu, points: &[Vec3]) -> Result<()> {
+async fn grid(gpu: &Gpu) -> Result<()> {
+    let points = points(POINTS);
     let floats = Vec::from_iter(points.iter().flat_map(Vec3::to_array));
     let positions = Positions::new(&Buffer::from_slice(gpu, "points", &floats)?, 0, 12, POINTS)?;
     let (mut builder, mut grid) = (GridBuilder::new(gpu)?, Grid::new(gpu)?);
@@ -104,9 +107,8 @@ async fn grid(gpu: &Gpu, points: &[Vec3]) -> Result<()> {
         builder.build(batch, &mut grid, &positions, 1.5, Groups::NONE)?;
         finder.within(batch, &mut pairs, &grid, &positions, 1.5, Keep::Others)
     })?;
-    let expected = pairs_where(points, POINTS, |gap| gap.length() <= 1.5);
-    ensure!(sorted(&pairs).await? == expected, "the neighbours differ");
-    Ok(())
+    let known = pairs_where(&points, POINTS, |gap| gap.length() <= 1.5);
+    expect_equal("the neighbours", &sorted(&pairs).await?, &known)
 }
 
 async fn sorted(pairs: &Pairs) -> Result<Vec<UVec2>> {
