@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use crate::batch::{Chunk, Grids};
+use crate::batch::{Chunk, Grids, marker_kernel};
 use crate::bind_groups::{BindGroups, Binding};
 use crate::health::Verdicts;
 use crate::kernel::Pipeline;
@@ -43,6 +43,7 @@ pub(crate) struct Shared {
     pub(crate) params_layout: wgpu::BindGroupLayout,
     pub(crate) grids: wgpu::Buffer,
     pub(crate) grid_pipeline: OnceLock<Result<Pipeline>>,
+    pub(crate) marker_kernel: Option<wgpu::ComputePipeline>,
     pub(crate) chunks: Pool<Chunk>,
     pub(crate) uploads: Pool<wgpu::Buffer>,
     pub(crate) downloads: Pool<wgpu::Buffer>,
@@ -88,11 +89,12 @@ impl Gpu {
             backlog: Backlog::default(),
             pipelines: Pipelines::default(),
             clock: Clock::default(),
-            poller: Poller::new(device.clone()),
+            poller: Poller::new(device.clone(), &queue),
             bind_groups: Mutex::default(),
             params_layout: Chunk::layout(&device),
             grids: Grids::create_buffer(&device),
             grid_pipeline: OnceLock::new(),
+            marker_kernel: marker_kernel(&device),
             chunks: Pool::default(),
             uploads: Pool::default(),
             downloads: Pool::default(),

@@ -13,6 +13,9 @@ mod health;
 mod interface;
 mod kernel;
 mod lazy;
+mod loop_limit;
+#[cfg(target_arch = "wasm32")]
+mod nudge;
 mod pipelines;
 mod pool;
 mod readback;

@@ -103,7 +103,7 @@ async fn find_adapter(name: Option<&str>) -> Result<wgpu::Adapter> {
 }
 
 const NO_ADAPTER: &str = if cfg!(target_arch = "wasm32") {
-    "this browser does not offer WebGPU"
+    "this browser does not offer WebGPU, or only its compatibility mode, which is not supported"
 } else {
     "found no Vulkan, Metal or DirectX 12 adapter; install your GPU's driver, or on Linux the \
      software driver lavapipe (Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers)"

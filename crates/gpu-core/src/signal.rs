@@ -76,15 +76,19 @@ impl Drop for Trigger {
 pub(crate) struct Poller {
     device: wgpu::Device,
     lost: Arc<AtomicBool>,
+    #[cfg(target_arch = "wasm32")]
+    queue: wgpu::Queue,
     #[cfg(not(target_arch = "wasm32"))]
     thread: Mutex<std::sync::Weak<thread::PollThread>>,
 }
 
 impl Poller {
-    pub(crate) fn new(device: wgpu::Device) -> Self {
+    pub(crate) fn new(device: wgpu::Device, _queue: &wgpu::Queue) -> Self {
         Self {
             device,
             lost: Arc::default(),
+            #[cfg(target_arch = "wasm32")]
+            queue: _queue.clone(),
             #[cfg(not(target_arch = "wasm32"))]
             thread: Mutex::default(),
         }
@@ -103,6 +107,8 @@ impl Poller {
             return outcome;
         }
         // A browser runs callbacks by itself.
+        #[cfg(target_arch = "wasm32")]
+        crate::nudge::until(self.queue.clone(), signal.clone(), 0);
         #[cfg(not(target_arch = "wasm32"))]
         let thread = thread::PollThread::share(self);
         poll_fn(|context| {

@@ -70,6 +70,9 @@ impl<'a> Size<'a> {
     /// The grid in the three elements of `arguments` from `word` on, as the GPU wrote them.
     ///
     /// WebGPU skips a dispatch whose grid is past the device's limit. A [`Count`] has no such limit.
+    ///
+    /// If you wrap a buffer for this, create it with `STORAGE` as well as `INDIRECT`. Otherwise, on
+    /// DirectX 12, the kernel's indices are right only under `InstanceFlags::VALIDATION_INDIRECT_CALL`.
     pub fn indirect(arguments: &'a Buffer<u32>, word: u32) -> Self {
         Self(Shape::Indirect(arguments, word))
     }

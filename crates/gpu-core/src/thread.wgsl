@@ -19,8 +19,18 @@ struct Workgroup {
     grid: vec3u,
 }
 
-// The last word of each record is a count that the GPU wrote.
+// Each record is a grid and a count that the GPU wrote.
 @group(0) @binding(1) var<uniform> grids_: array<vec4u, 16>;
+
+// On DirectX 12, `num_workgroups` is wrong in an indirect dispatch unless wgpu validates its
+// arguments, which a host may turn off. So such a dispatch reads its grid from a record.
+fn grid_(num_workgroups: vec3u) -> vec3u {
+    var grid = num_workgroups;
+    if (params.counted_ == 2u && params.tile_ != 0u) || params.counted_ == 3u {
+        grid = grids_[params.count_].xyz;
+    }
+    return grid;
+}
 
 @compute @workgroup_size(SIZE_)
 fn kernel_(
@@ -28,13 +38,14 @@ fn kernel_(
     @builtin(local_invocation_id) local_id: vec3u,
     @builtin(local_invocation_index) local_index: u32,
     @builtin(workgroup_id) id: vec3u,
-    @builtin(num_workgroups) grid: vec3u,
+    @builtin(num_workgroups) num_workgroups: vec3u,
     BUILTINS_
 ) {
+    let grid = grid_(num_workgroups);
     let launched = grid.x * grid.y * grid.z;
     var count = params.count_;
     var tiles = params.tiles_;
-    if params.counted_ == 0u {
+    if params.counted_ == 0u || params.counted_ == 3u {
         count = launched * THREADS_;
     } else if params.counted_ == 2u {
         count = grids_[params.count_].w;

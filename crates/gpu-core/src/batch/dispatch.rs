@@ -30,6 +30,8 @@ enum Counted {
     Here(u32),
     /// In this record of the buffer of grids.
     OnGpu(u32),
+    /// Every thread of the grid in this record.
+    WholeGrid(u32),
 }
 
 impl Batch<'_> {
@@ -57,6 +59,7 @@ impl Batch<'_> {
                 [1, count, launch.tile, count.div_ceil(launch.tile.max(1))]
             }
             Some(Counted::OnGpu(record)) => [2, record, launch.tile, 0],
+            Some(Counted::WholeGrid(record)) => [3, record, 0, 0],
         };
         self.staged.bytes[offset as usize..][..HEADER_BYTES]
             .copy_from_slice(bytemuck::bytes_of(&header));
@@ -66,7 +69,7 @@ impl Batch<'_> {
         if let Some(pass) = &mut self.pass {
             let (chunk, _) = self.staged.chunk();
             pass.set_pipeline(raw);
-            let on_gpu = matches!(launch.count, Some(Counted::OnGpu(_)));
+            let on_gpu = matches!(launch.count, Some(Counted::OnGpu(_) | Counted::WholeGrid(_)));
             pass.set_bind_group(
                 0,
                 if on_gpu { &chunk.with_grids } else { &chunk.alone },
@@ -127,7 +130,7 @@ impl Batch<'_> {
                 let counted = self.resolve(count, Some(tile))?;
                 let grid = match counted {
                     Counted::Here(_) => Grid::Direct(grid),
-                    Counted::OnGpu(record) => Grid::Prepared(record),
+                    Counted::OnGpu(record) | Counted::WholeGrid(record) => Grid::Prepared(record),
                 };
                 Ok(Launch { grid, count: Some(counted), tile })
             }
@@ -142,9 +145,10 @@ impl Batch<'_> {
             }
             Shape::Indirect(arguments, word) => {
                 arguments.check_use(&self.gpu, wgpu::BufferUsages::INDIRECT)?;
-                let word = u64::from(word);
-                check_range(arguments, word..word + 3, arguments.capacity())?;
-                Ok(Launch { grid: Grid::Indirect(arguments.raw(), word * 4), count: None, tile: 0 })
+                let first = u64::from(word);
+                check_range(arguments, first..first + 3, arguments.capacity())?;
+                let count = self.copy_grid(arguments, word)?.map(Counted::WholeGrid);
+                Ok(Launch { grid: Grid::Indirect(arguments.raw(), first * 4), count, tile: 0 })
             }
         }
     }

@@ -57,6 +57,13 @@ impl Grids {
 }
 
 impl Batch<'_> {
+    /// The index of a record with the grid in `arguments`, unless kernels cannot read that buffer.
+    pub(super) fn copy_grid(&mut self, arguments: &Buffer<u32>, word: u32) -> Result<Option<u32>> {
+        let readable = arguments.raw().usage().contains(BufferUsages::STORAGE)
+            && arguments.byte_len() <= self.gpu.limits().max_storage_buffer_binding_size;
+        readable.then(|| self.prepare_grid(arguments, word, 0, Some(0))).transpose()
+    }
+
     /// The index of a record for this count. Without a `tile`, any record's grid will do.
     pub(super) fn prepare_grid(
         &mut self,

@@ -15,6 +15,7 @@ use crate::{Gpu, Submission};
 
 pub(crate) use grid::Grids;
 pub(crate) use params::{Chunk, HEADER_BYTES, MAX_PARAMS_BYTES};
+pub(crate) use timer::marker_kernel;
 
 /// Cached objects leave after this many round trips to the GPU without a use.
 const IDLE_TICKS: u64 = 64;

@@ -1,7 +1,7 @@
 //! Recording timestamps.
 //!
 //! WebGPU takes timestamps only where a pass begins or ends, so a span is a run of whole passes. One
-//! that starts or ends with a copy gets an empty pass there.
+//! that starts or ends with a copy gets a pass there that does nothing.
 
 use wgpu::BufferUsages;
 
@@ -66,6 +66,29 @@ fn query_set(gpu: &Gpu, bytes: u64) -> Result<(wgpu::QuerySet, wgpu::Buffer)> {
     let set = gpu.create("timestamps", |device| device.create_query_set(&descriptor))?;
     let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
     Ok((set, gpu.create_buffer("timestamps", bytes, usage)?))
+}
+
+/// Metal skips a pass with no dispatch, and leaves its timestamps at zero. Where that may happen,
+/// a pass that only marks a time runs this kernel. Elsewhere it would only add to the time.
+pub(crate) fn marker_kernel(device: &wgpu::Device) -> Option<wgpu::ComputePipeline> {
+    let backend = device.adapter_info().backend;
+    let needed = matches!(backend, wgpu::Backend::Metal | wgpu::Backend::BrowserWebGpu)
+        && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    needed.then(|| plain_kernel(device, IDLE))
+}
+
+const IDLE: &str = "@compute @workgroup_size(1) fn main() {}";
+
+fn plain_kernel(device: &wgpu::Device, wgsl: &str) -> wgpu::ComputePipeline {
+    let (label, source) = (Some("timestamp marker"), wgpu::ShaderSource::Wgsl(wgsl.into()));
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    })
 }
 
 impl Batch<'_> {
@@ -172,7 +195,7 @@ impl Batch<'_> {
     pub(super) fn end_span(&mut self, span: Option<OpenSpan>, label: &str) {
         let Some(OpenSpan(index)) = span else { return };
         if self.timer.as_ref().is_some_and(|timer| timer.needs_start || timer.needs_end) {
-            self.open_pass(label);
+            self.mark_time(label);
         }
         self.pass = None;
         if let Some(timer) = &mut self.timer {
@@ -182,13 +205,55 @@ impl Batch<'_> {
         }
     }
 
+    /// Opens a pass for the sake of its timestamps.
+    fn mark_time(&mut self, label: &str) {
+        let marker = self.gpu.0.marker_kernel.clone();
+        let pass = self.open_pass(label);
+        if let Some(marker) = marker {
+            pass.set_pipeline(&marker);
+            pass.dispatch_workgroups(1, 1, 1);
+        }
+    }
+
     /// Notes that commands outside any pass come next.
     pub(super) fn mark_outside_pass(&mut self) {
         if self.timer.as_ref().is_some_and(|timer| timer.needs_start) {
-            self.open_pass("start of a stage");
+            self.mark_time("start of a stage");
         }
         if let Some(timer) = &mut self.timer {
             timer.needs_end = true;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::FutureExt;
+
+    use super::*;
+    use crate::Buffer;
+
+    /// Times a stage with no kernel, as on Metal. Returns its timings, or wgpu's complaint.
+    fn time_a_clear(marker: &str) -> Result<Timings, wgpu::Error> {
+        let mut gpu = Gpu::new().block_on().unwrap();
+        let marker = plain_kernel(gpu.device(), marker);
+        std::sync::Arc::get_mut(&mut gpu.0).unwrap().marker_kernel = Some(marker);
+        let buffer = Buffer::<u32>::new(&gpu, "words", 1 << 16).unwrap();
+        let scope = gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
+        let clear = |batch: &mut Batch<'_>| batch.stage("clear", |batch| buffer.clear(batch, ..));
+        let timings = gpu.submit(|batch| batch.time(Split::Stages, clear));
+        match scope.pop().block_on() {
+            Some(error) => Err(error),
+            None => Ok(timings.unwrap().wait().block_on().unwrap()),
+        }
+    }
+
+    #[test]
+    fn a_pass_that_only_marks_a_time_runs_the_marker() {
+        assert!(!time_a_clear(IDLE).unwrap().total().is_zero());
+        // wgpu notices the missing binding only if the kernel is dispatched.
+        let unbound = "@group(0) @binding(0) var<storage, read_write> word: u32;
+            @compute @workgroup_size(1) fn main() { word = 1u; }";
+        assert!(time_a_clear(unbound).unwrap_err().to_string().contains("timestamp marker"));
     }
 }

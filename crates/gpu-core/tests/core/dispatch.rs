@@ -42,6 +42,37 @@ fn every_kind_of_size_starts_the_right_threads() {
     }
 }
 
+/// DirectX 12 can leave that built-in value at zero.
+#[test]
+fn an_indirect_dispatch_knows_its_grid_without_num_workgroups() {
+    let gpu = baseline_gpu();
+    let wgsl = "fn main(thread: Thread) { seen[0] = vec4u(grid_(vec3u()), 0u); }";
+    let kernel = Kernel::new(&gpu, &Shader::new("grid", wgsl).write::<[u32; 4]>("seen")).unwrap();
+    let counts = words(&gpu, &[65_537, 3, 2, 4]);
+    for (size, grid) in [
+        (Size::indirect(&counts, 1), [3, 2, 4, 0]),
+        (Count::on_gpu(&counts, 0, 200).into(), [4, 1, 1, 0]),
+        (Size::tiles(Count::on_gpu(&counts, 0, u32::MAX >> 8), 1), [32_769, 2, 1, 0]),
+    ] {
+        let seen = Buffer::<[u32; 4]>::new(&gpu, "seen", 1).unwrap();
+        kernel.run(size, &[("seen", &seen)]).unwrap();
+        assert_eq!(contents(&seen), [grid], "{size:?}");
+    }
+}
+
+#[test]
+fn indirect_arguments_that_no_kernel_can_read_still_dispatch() {
+    use gpu_core::wgpu::{BufferUsages, util::BufferInitDescriptor, util::DeviceExt};
+    let gpu = baseline_gpu();
+    let raw = gpu.device().create_buffer_init(&BufferInitDescriptor {
+        label: None,
+        contents: bytemuck::bytes_of(&[3_u32, 2, 1]),
+        usage: BufferUsages::INDIRECT,
+    });
+    let arguments = Buffer::wrap(&gpu, "arguments", &raw).unwrap();
+    assert_eq!(census(&gpu, Size::indirect(&arguments, 0)), [48, 48, 6, 48]);
+}
+
 #[test]
 fn ids_agree_with_each_other_in_three_dimensions() {
     let gpu = baseline_gpu();

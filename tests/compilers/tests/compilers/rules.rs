@@ -1,8 +1,16 @@
 //! WGSL that today's compilers accept, but that fails somewhere that we cannot test.
 
-use naga::{Block, Function, Statement, TypeInner, valid::FunctionInfo};
+use naga::{
+    Binding, Block, BuiltIn, Expression, Function, Statement, TypeInner, valid::FunctionInfo,
+};
 
 use crate::shaders::{self, Shader, assert_none};
+
+/// Fails if `rule` finds fault with any shader.
+#[track_caller]
+fn assert_kept(rule: fn(&Shader) -> Option<String>) {
+    assert_none(shaders::all().iter().filter_map(|shader| Some((&*shader.name, rule(shader)?))));
+}
 
 /// Calls `visit` on the statements of `block`, nested ones too.
 fn walk(block: &Block, visit: &mut impl FnMut(&Statement)) {
@@ -47,12 +55,54 @@ fn uniform_load_of_an_atomic(shader: &Shader) -> Option<String> {
     found.map(|name| format!("`{name}` calls workgroupUniformLoad on an atomic"))
 }
 
+/// DirectX 12 can get `num_workgroups` wrong in an indirect dispatch. gpu-core's `grid_` corrects it.
+fn raw_num_workgroups(shader: &Shader) -> Option<String> {
+    let Shader { module, info, .. } = shader;
+    for (index, entry) in module.entry_points.iter().enumerate() {
+        let Function { arguments, expressions, body, .. } = &entry.function;
+        let is_the_builtin = |expression: &Expression| {
+            matches!(*expression, Expression::FunctionArgument(which)
+                if arguments[which as usize].binding == Some(Binding::BuiltIn(BuiltIn::NumWorkGroups)))
+        };
+        let Some(value) = expressions.fetch_if(is_the_builtin) else { continue };
+        let mut corrected = 0;
+        walk(body, &mut |statement| {
+            if let Statement::Call { function, arguments, .. } = statement {
+                let name = module.functions[*function].name.as_deref();
+                corrected += usize::from(name == Some("grid_") && arguments.contains(&value));
+            }
+        });
+        if info.get_entry_point(index)[value].ref_count > corrected {
+            return Some(format!("`{}` trusts num_workgroups", entry.name));
+        }
+    }
+    None
+}
+
+#[test]
+#[ignore = "run by scripts/test-compilers"]
+fn no_shader_trusts_num_workgroups() {
+    assert_kept(raw_num_workgroups);
+}
+
+#[test]
+fn a_planted_use_of_num_workgroups_is_found() {
+    let shader = |grid: &str| {
+        let wgsl = format!(
+            "var<private> seen: vec3u;
+            fn grid_(given: vec3u) -> vec3u {{ return given; }}
+            @compute @workgroup_size(1) fn main(@builtin(num_workgroups) raw: vec3u) {{ seen = {grid}; }}"
+        );
+        Shader::new("planted", &wgsl)
+    };
+    assert!(raw_num_workgroups(&shader("grid_(raw) + raw")).is_some());
+    assert_eq!(raw_num_workgroups(&shader("grid_(raw)")), None);
+}
+
 #[test]
 #[ignore = "run by scripts/test-compilers"]
 fn no_shader_has_a_uniform_load_of_an_atomic() {
-    assert_none(shaders::all().iter().filter_map(|shader| {
-        uniform_load_of_an_atomic(shader).map(|fault| (shader.name.as_str(), fault))
-    }));
+    assert_kept(uniform_load_of_an_atomic);
 }
 
 #[test]
