@@ -2,6 +2,7 @@
 
 mod grid;
 mod groups;
+mod loop_limit;
 mod pairs;
 mod positions;
 mod self_test;

@@ -9,6 +9,7 @@ use crate::{Attribute, Result, Table};
 /// Vertices for each thread. With one, too few loads are in flight to keep memory busy; with more,
 /// the registers leave room for too few threads.
 const ROUNDS: u32 = 2;
+const _: () = assert!(ROUNDS <= 2, "`Table::new` bounds the loops of two rings");
 
 /// How much each triangle counts towards the normal of a vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -15,6 +15,8 @@ const NONE: u32 = u32::MAX;
 pub(crate) struct Rings {
     pub(crate) headers: Vec<u32>,
     pub(crate) entries: Vec<u32>,
+    /// How many entries the two longest rings have, the longer first.
+    pub(crate) longest: [usize; 2],
 }
 
 impl Rings {
@@ -26,7 +28,7 @@ impl Rings {
         let mut chainer = Chainer::new(vertices);
         let mut store = Store { entries: Vec::new(), recent: vec![(0, 0); REMEMBERED] };
         let (mut rims, mut ring) = (Vec::new(), Vec::new());
-        let mut start = 0;
+        let (mut start, mut longest) = (0, [0; 2]);
         for (vertex, header) in (0..vertices).zip(&mut headers) {
             let own = &corners[start..*header as usize];
             start += own.len();
@@ -39,10 +41,11 @@ impl Rings {
             // A triangle that names a vertex twice never has an area.
             rims.retain(|&[from, to]| from != to && from != vertex && to != vertex);
             chainer.chain(vertex, &rims, &mut ring);
+            longest = [longest[0].max(ring.len()), longest[1].max(longest[0].min(ring.len()))];
             encode(vertex, &mut ring)?;
             *header = store.add(&ring)?;
         }
-        Ok(Self { headers, entries: store.entries })
+        Ok(Self { headers, entries: store.entries, longest })
     }
 }
 

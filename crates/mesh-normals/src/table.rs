@@ -1,6 +1,6 @@
 //! A mesh's topology on the GPU, and the shader parts that read it.
 
-use gpu_core::{Batch, Buffer, Gpu, Kernel, Shader};
+use gpu_core::{Batch, Buffer, Gpu, Kernel, Shader, check_limit};
 
 use crate::bound::{Bound, Floats};
 use crate::rings::Rings;
@@ -22,10 +22,19 @@ pub struct Table {
 
 impl Table {
     /// Builds the table on this thread, in time proportional to the mesh, and uploads it.
+    ///
+    /// # Errors
+    /// If the mesh is past the device's limits, its [limit on loops](Gpu::max_loop_iterations) included.
     pub fn new(gpu: &Gpu, topology: &Topology) -> Result<Self> {
         // First, so that a mesh past the device's limits is refused before any work.
         let headers = Buffer::new(gpu, "ring headers", topology.vertex_count())?;
         let rings = Rings::new(topology)?;
+        if let Some(iterations) = gpu.max_loop_iterations() {
+            // A thread walks up to two rings, two neighbours an iteration.
+            let neighbors = rings.longest.iter().sum::<usize>() as u64;
+            let what = "the number of neighbours of the mesh's two busiest vertices";
+            check_limit(what, neighbors, "this driver's limit on loops", 2 * iterations)?;
+        }
         let bytes = bytemuck::cast_slice(&rings.headers);
         gpu.enqueue(headers.label(), |queue| queue.write_buffer(headers.raw(), 0, bytes))?;
         let followers: Vec<_> = topology.followers().collect();

@@ -93,14 +93,16 @@ impl Grid {
 /// | `grid_within(center, radius) -> GridSearch` | starts a search for the points no farther than `radius` |
 /// | `grid_only_groups(&search, first, end)` | starts it again, over the groups from `first` up to but not including `end` |
 /// | `grid_next(&search) -> bool` | sets `search.item` and `search.position` to another point, or returns false |
+/// | `grid_cut_short(search) -> bool` | after the loop: whether points may have been missed |
 /// | `grid_count() -> u32` | the number of points |
 /// | `grid_item(rank) -> u32` | the points in the grid's order, in which those of a cell are together |
 ///
 /// Each point comes once, in the same order on every run.
 ///
 /// Each row of cells and each point that a search looks at takes one from `search.budget`, which you
-/// may change. If it runs out, `grid_next` sets `search.cut_short` and returns false. **Check that
-/// after the loop**: it means that points may have been missed. Raise the budget to go on.
+/// may change. If it runs out, `grid_next` sets `search.cut_short` and returns false; raise the
+/// budget to go on. **Check `grid_cut_short` after the loop.** It tells of that, and of a driver's
+/// [limit on loops](Gpu::max_loop_iterations).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GridSlot;
 
@@ -109,6 +111,7 @@ impl Slot for GridSlot {
         vectors::declare(declaration, "SLOT_vectors_");
         declaration.param::<Shape>("SLOT_shape_")?;
         declaration.wgsl(&format!("const GRID_BUDGET_ = {}u;", Grid::DEFAULT_BUDGET));
+        crate::loop_limit::declare(declaration);
         declaration.wgsl(crate::COORDINATES);
         declaration.wgsl(CELLS);
         declaration.wgsl(include_str!("search.wgsl"));

@@ -49,6 +49,10 @@ fn SLOT_next(search: ptr<function, GridSearch>) -> bool {
     return false;
 }
 
+fn SLOT_cut_short(search: GridSearch) -> bool {
+    return search.cut_short || loops_have_run_out_(SLOT_count());
+}
+
 fn SLOT_first_point_(key: u32) -> u32 {
     return SLOT_vectors_[SLOT_count() + key / 4u][key % 4u];
 }

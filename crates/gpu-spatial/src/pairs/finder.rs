@@ -11,14 +11,12 @@ const OVERLAPPING: &str = "
     fn start(query: u32) -> TreeSearch {
         let box = load_box(query, true);
         return space_overlapping(box.low, box.high);
-    }
-    fn gave_up(search: TreeSearch) -> bool { return false; }";
+    }";
 
 const WITHIN: &str = "
     fn start(query: u32) -> GridSearch {
         return space_within(bitcast<vec3f>(position_bits(query)), params.radius);
-    }
-    fn gave_up(search: GridSearch) -> bool { return search.cut_short; }";
+    }";
 
 /// Which pairs to keep. The last two are for queries that are the items themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

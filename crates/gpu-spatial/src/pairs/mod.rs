@@ -30,8 +30,9 @@ pub struct PairReport {
     /// The capacity that would have held every pair found. At `u32::MAX` there were too many to
     /// count, and the buffer's contents are unspecified.
     pub needed: u32,
-    /// The queries that gave up in a crowd, at [`Pairs::MAX_PER_QUERY`] or at the end of a grid
-    /// search's [budget](crate::Grid::DEFAULT_BUDGET).
+    /// The queries that gave up in a crowd: at [`Pairs::MAX_PER_QUERY`], at the end of a grid
+    /// search's [budget](crate::Grid::DEFAULT_BUDGET), or at the driver's
+    /// [limit on loops](Gpu::max_loop_iterations).
     pub cut_short: u32,
 }
 

@@ -1,6 +1,6 @@
 // A thread runs one query's search of `space`, and one more thread ends the lists. The kernel runs twice.
 // First it writes how many pairs each query has to `offsets`. Once those are summed, it writes the
-// `pairs` that fit, their `starts` and the `report`. `start` and `gave_up` depend on the kind of search.
+// `pairs` that fit, their `starts` and the `report`. `start` depends on the kind of search.
 
 // The words of `report`.
 const KEPT = 0u;
@@ -46,7 +46,7 @@ fn main(thread: Thread) {
         offsets[query] = count;
         return;
     }
-    if too_many || gave_up(search) { atomicAdd(&report[CUT_SHORT], 1u); }
+    if too_many || space_cut_short(search) { atomicAdd(&report[CUT_SHORT], 1u); }
     // The sum has wrapped around.
     if offsets[query + 1u] < offsets[query] { atomicMax(&report[NEEDED], ~0u); }
 }

@@ -95,11 +95,15 @@ impl Tree {
 /// | `tree_along_ray(origin, direction, reach) -> TreeSearch` | for those that `origin + t * direction` meets, for `t` from 0 to `reach` |
 /// | `tree_only_groups(&search, first, end)` | starts it again, over the groups from `first` up to but not including `end` |
 /// | `tree_next(&search) -> bool` | sets `search.item` to the index of another box, or returns false |
+/// | `tree_cut_short(search) -> bool` | after the loop: whether the driver ended it early |
 /// | `tree_count() -> u32` | the number of items |
 /// | `tree_item(rank) -> u32` | the items in the tree's order, in which neighbours are close in space |
 ///
 /// Searches from a point or along a ray go into the nearest child of each node first. Lower
 /// `search.reach` as you find things, and they skip whatever lies beyond it.
+///
+/// Only a driver with a [limit on loops](Gpu::max_loop_iterations) cuts a search short. Items are
+/// then missing, and the last one may be wrong. Elsewhere `tree_cut_short` is a constant.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TreeSlot;
 
@@ -107,6 +111,7 @@ impl Slot for TreeSlot {
     fn declare(&self, declaration: &mut Declaration<'_>) -> Result<()> {
         vectors::declare(declaration, "SLOT_nodes_");
         declaration.param::<Shape>("SLOT_shape_")?;
+        crate::loop_limit::declare(declaration);
         declaration.wgsl(crate::COORDINATES);
         declaration.wgsl(LAYOUT);
         declaration.wgsl(include_str!("search.wgsl"));

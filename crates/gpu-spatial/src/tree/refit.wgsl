@@ -3,22 +3,26 @@
 // In level 0 the boxes are the caller's, and the nodes say which; above, they are an earlier pass's tiles.
 
 // The boxes around the nodes of each step, one step after another. Coordinates lie apart, since a
-// `vec3f` would be padded past the limit on workgroup memory.
+// `vec3f` would be padded past the limit on workgroup memory, and FXC fails on an array of these arrays.
 const JOINED = (8u * NODES - 1u) / 7u;
-var<workgroup> joined: array<array<f32, JOINED>, 6>;
+var<workgroup> low_x: array<f32, JOINED>;
+var<workgroup> low_y: array<f32, JOINED>;
+var<workgroup> low_z: array<f32, JOINED>;
+var<workgroup> high_x: array<f32, JOINED>;
+var<workgroup> high_y: array<f32, JOINED>;
+var<workgroup> high_z: array<f32, JOINED>;
 
 fn keep(at: u32, box: Box) {
-    @unroll for (var axis = 0u; axis < 3u; axis++) {
-        joined[axis][at] = box.low[axis];
-        joined[3u + axis][at] = box.high[axis];
-    }
+    low_x[at] = box.low.x;
+    low_y[at] = box.low.y;
+    low_z[at] = box.low.z;
+    high_x[at] = box.high.x;
+    high_y[at] = box.high.y;
+    high_z[at] = box.high.z;
 }
 
 fn kept(at: u32) -> Box {
-    return Box(
-        vec3f(joined[0][at], joined[1][at], joined[2][at]),
-        vec3f(joined[3][at], joined[4][at], joined[5][at]),
-    );
+    return Box(vec3f(low_x[at], low_y[at], low_z[at]), vec3f(high_x[at], high_y[at], high_z[at]));
 }
 
 fn exists(level: u32, node: u32) -> bool {

@@ -56,6 +56,10 @@ fn SLOT_next(search: ptr<function, TreeSearch>) -> bool {
     return true;
 }
 
+fn SLOT_cut_short(search: TreeSearch) -> bool {
+    return loops_have_run_out_(SLOT_count());
+}
+
 // Adds the children of the node that was taken last to the trail.
 fn SLOT_open_(search: ptr<function, TreeSearch>) {
     let level = (*search).above_ - 1u;

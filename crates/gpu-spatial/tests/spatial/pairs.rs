@@ -1,7 +1,8 @@
 //! Lists of pairs, whole and full.
 
 use gpu_spatial::gpu_core::glam::{UVec2, Vec3};
-use gpu_spatial::{Aabb, Groups, Keep, PairFinder, PairReport, Pairs, Tree, TreeBuilder};
+use gpu_spatial::gpu_core::{Kernel, Shader};
+use gpu_spatial::{Aabb, GridSlot, Groups, Keep, PairFinder, PairReport, Pairs, Tree, TreeBuilder};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use test_support::{FutureExt, assert_error, baseline_gpu};
@@ -107,5 +108,53 @@ fn queries_in_a_crowd_are_reported_and_the_next_search_starts_afresh() {
         assert_error(pairs.read().block_on(), &["2 of the queries", "cut short"]);
         finder.find(with_tree, &points[..2], 2, Keep::All, &mut pairs);
         assert_eq!(pairs.read().block_on().unwrap(), [UVec2::ZERO, UVec2::ONE]);
+    }
+}
+
+/// Debian's lavapipe ends the loops of these searches. Other drivers finish them.
+#[test]
+fn a_search_that_the_driver_ends_is_reported() {
+    let (gpu, mut finder) = (baseline_gpu(), Finder::new());
+    let mut pairs = Pairs::new(&gpu, 100).unwrap();
+    // The last two of the queries wade through the whole crowd, and keep almost none of it.
+    let count = 40_000;
+    let boxes = vec![Aabb::new(Vec3::ZERO, Vec3::ONE); count as usize];
+    let mut queries = vec![Aabb::new(Vec3::ONE, Vec3::ZERO); count as usize - 2];
+    queries.extend(&boxes[..2]);
+    let (boxes, queries) = (upload(&boxes), upload(&queries));
+    let Finder { finder, builder, tree, .. } = &mut finder;
+    gpu.submit(|batch| {
+        builder.build(batch, tree, &boxes, count, Groups::NONE)?;
+        finder.overlapping(batch, &mut pairs, tree, &queries, count, Keep::Later)
+    })
+    .unwrap();
+    match pairs.read().block_on() {
+        Ok(found) => assert_eq!(found, [UVec2::new(count - 2, count - 1)]),
+        error => {
+            assert!(gpu.max_loop_iterations().is_some());
+            assert_error(error, &["cut short"]);
+        }
+    }
+}
+
+#[test]
+fn a_search_of_a_grid_is_whole_or_says_that_it_was_cut_short() {
+    let (gpu, mut fixture) = (baseline_gpu(), Fixture::new());
+    let wgsl = "fn main(thread: Thread) {
+        var search = grid_within(vec3f(0.5), 0.1);
+        search.budget = 1000000u;
+        var found = 0u;
+        while grid_next(&search) { found++; }
+        result[0] = vec2u(found, u32(grid_cut_short(search)));
+    }";
+    let shader = Shader::new("crowd", wgsl).slot("grid", GridSlot).write::<UVec2>("result");
+    let kernel = Kernel::new(&gpu, &shader.workgroup_size([1])).unwrap();
+    for (count, ended) in [(10_000, false), (70_000, gpu.max_loop_iterations().is_some())] {
+        fixture.build(&vec![Vec3::splat(0.5); count as usize], 1.0, Groups::NONE);
+        let result = upload(&[UVec2::ZERO]);
+        kernel.run(1, &[("grid", &fixture.grid), ("result", &result)]).unwrap();
+        let [found, cut_short] = read(&result)[0].to_array();
+        assert_eq!(cut_short == 1, found != count);
+        assert!(ended || found == count);
     }
 }

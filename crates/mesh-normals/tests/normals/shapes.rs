@@ -82,6 +82,30 @@ fn fans_of_every_size_work_open_closed_and_in_any_order() {
 }
 
 #[test]
+fn fans_too_long_for_the_drivers_loops_are_refused_and_the_longest_allowed_are_right() {
+    // Two fans whose hubs fall to one thread. Only the last triangle of each has any area.
+    let fans = |spokes: u32| {
+        let mut points = vec![Vec3::ZERO; 129];
+        points.extend((0..spokes).map(|at| Vec3::X * (1 + at) as f32));
+        *points.last_mut().unwrap() = Vec3::Y;
+        let fan = |hub| (129..128 + spokes).flat_map(move |at| [hub, at, at + 1]);
+        let indices: Vec<_> = fan(0).chain(fan(128)).collect();
+        (Topology::new(count(&points), &indices).unwrap(), points)
+    };
+    let (topology, points) = fans(65_534);
+    let [_, normals] = on_both(&topology, &points, Weighting::Uniform);
+    assert_within(&[normals[0], normals[128]], &[Vec3::Z; 2], 0.01);
+
+    let (topology, points) = fans(66_000);
+    if baseline_gpu().max_loop_iterations().is_some() {
+        assert_error(Table::new(&baseline_gpu(), &topology), &["132002", "limit on loops"]);
+    } else {
+        let [_, normals] = on_both(&topology, &points, Weighting::Uniform);
+        assert_within(&[normals[0], normals[128]], &[Vec3::Z; 2], 0.01);
+    }
+}
+
+#[test]
 fn the_hub_of_a_welded_fan_is_stored_once() {
     let rim = |at: u16| glam::Vec2::from_angle(TAU * f32::from(at % 10_000) / 1e4).extend(0.0);
     let points: Vec<_> = (0..10_000).flat_map(|at| [Vec3::Z, rim(at), rim(at + 1)]).collect();
