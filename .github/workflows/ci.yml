@@ -14,9 +14,9 @@ jobs:
       matrix:
         script: [.ci/run, scripts/test-packages, scripts/test-released --slow]
     runs-on: ubuntu-latest
-    # Debian has Chromium as an ordinary package, and the lavapipe that the tests are known to pass on.
+    # Debian has Chromium, Firefox and Wine as ordinary packages, and the lavapipe that the tests are known to pass on.
     container: rust:1.95-bookworm
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:

@@ -1,20 +1,35 @@
 # shellcheck shell=bash
-# Building for the browser. Needs packages.sh, $root and $target.
+# Building for the browser and other platforms. Needs packages.sh, $root and $target.
 # shellcheck disable=SC2154 # The calling script sets those two.
 
 wasm=wasm32-unknown-unknown
 
-# Puts a Rust that can build for the browser on the PATH.
-prepare_wasm_toolchain() {
-    local conda=$target/tools/rust
-    [ ! -d "$(rustc --print sysroot)/lib/rustlib/$wasm" ] || return 0
-    if [ ! -x "$conda/bin/cargo" ]; then
-        has rustup && rustup target add $wasm && return 0
-        has micromamba || die "install Rust's $wasm target (rustup target add $wasm)"
-        say "rustup could not add $wasm, so Rust comes from conda-forge."
-        micromamba create -y -q -p "$conda" -c conda-forge rust=1.96.0 rust-std-$wasm=1.96.0 >&2
+# prepare_toolchain TARGET...: puts a Rust that can build for those on the PATH.
+prepare_toolchain() {
+    local conda=$target/tools/rust platform
+    has_targets "$(rustc --print sysroot)" "$@" && return 0
+    if ! has_targets "$conda" "$@"; then
+        has rustup && rustup target add "$@" && return 0
+        has micromamba || die "install Rust for $* (rustup target add $*)"
+        say "rustup could not add $*, so Rust comes from conda-forge."
+        [ -x "$conda/bin/cargo" ] || micromamba create -y -q -p "$conda" -c conda-forge rust=1.96.0 >&2
+        for platform; do
+            micromamba install -y -q -p "$conda" -c conda-forge rust=1.96.0 "rust-std-$platform=1.96.0" >&2
+        done
     fi
     PATH=$conda/bin:$PATH
+}
+
+# has_targets SYSROOT TARGET...
+has_targets() {
+    local platform
+    for platform in "${@:2}"; do
+        [ -d "$1/lib/rustlib/$platform" ] || return 1
+    done
+}
+
+prepare_wasm_toolchain() {
+    prepare_toolchain $wasm
 }
 
 # bind_wasm MODULE FOLDER: writes the JavaScript that loads a built module, and the module itself.

@@ -172,3 +172,14 @@ impl NormalsDraw {
         }
     }
 }
+
+/// The program's other tests run it as a process, whose shaders other platforms' compilers never get.
+#[test]
+fn the_programs_own_shaders_compile() {
+    let gpu = test_support::baseline_gpu();
+    for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
+        let target = RenderTarget::new(format).depth(wgpu::TextureFormat::Depth32Float);
+        line_pipeline(&gpu, target).unwrap();
+        Shading::new(&gpu, target, [STRIDE; 2]).unwrap();
+    }
+}

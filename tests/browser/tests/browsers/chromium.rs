@@ -1,40 +1,29 @@
 //! Drives one page of headless Chromium through its DevTools pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
 
-use base64::Engine;
 use serde_json::{Value, json};
 
-/// Only a hang takes this long, even on a software adapter.
-const PATIENCE: Duration = Duration::from_secs(600);
+use crate::page::{Browser, Mouse, PATIENCE};
 
 const QUIET: &str = "--headless --no-first-run --disable-quic --disable-background-networking \
                      --disable-component-update --disable-sync --remote-debugging-pipe";
 const WEBGPU: &str = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader \
                       --use-webgpu-adapter=swiftshader --use-angle=swiftshader --enable-unsafe-swiftshader";
 
-pub(crate) struct Page {
-    chromium: Child,
+pub(crate) struct Chromium {
+    process: Child,
     messages: Receiver<Value>,
     session: Option<Value>,
     next_id: u64,
-    /// Console errors, uncaught exceptions and WebGPU's own complaints so far.
-    pub(crate) errors: Vec<String>,
+    errors: Vec<String>,
     _profile: tempfile::TempDir,
 }
 
-impl Page {
-    /// Serves `folder` and opens its index, with or without WebGPU.
-    pub(crate) fn open(folder: &Path, webgpu: bool) -> Self {
-        assert!(
-            folder.join("index.html").exists(),
-            "scripts/test-browser builds {}",
-            folder.display()
-        );
+impl Chromium {
+    pub(crate) fn start(webgpu: bool) -> Self {
         let profile = tempfile::tempdir().unwrap();
         // The pipe is descriptors 3 and 4. As root, Chromium starts only without its sandbox.
         let launch = r#"[ "$(id -u)" != 0 ] || set -- "$@" --no-sandbox
@@ -58,7 +47,7 @@ impl Page {
         });
 
         let mut page = Self {
-            chromium,
+            process: chromium,
             messages,
             session: None,
             next_id: 0,
@@ -74,8 +63,6 @@ impl Page {
         page.call("Runtime.enable", json!({}));
         page.call("Log.enable", json!({}));
         page.resize(900, 600, 1.0);
-        page.call("Page.navigate", json!({ "url": browser::serve(folder.to_owned(), 0).unwrap() }));
-        page.wait_for("location.protocol == 'http:' && document.readyState == 'complete'");
         page
     }
 
@@ -85,7 +72,7 @@ impl Page {
         if let Some(session) = &self.session {
             request["sessionId"] = session.clone();
         }
-        write!(self.chromium.stdin.as_mut().unwrap(), "{request}\0")
+        write!(self.process.stdin.as_mut().unwrap(), "{request}\0")
             .expect("install chromium, or set CHROMIUM");
         loop {
             let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
@@ -114,44 +101,59 @@ impl Page {
         }
     }
 
-    /// The value of a JavaScript expression, awaited if it is a promise.
-    pub(crate) fn evaluate(&mut self, expression: &str) -> Value {
-        let params =
-            json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let result = self.call("Runtime.evaluate", params);
-        assert!(result["exceptionDetails"].is_null(), "{result:#}\nerrors: {:#?}", self.errors);
-        result["result"]["value"].clone()
-    }
-
-    pub(crate) fn wait_for(&mut self, condition: &str) {
-        let start = Instant::now();
-        while self.evaluate(&format!("Boolean({condition})")) != true {
-            let hopeless = start.elapsed() > PATIENCE / 4 || !self.errors.is_empty();
-            assert!(!hopeless, "never true: {condition}\nerrors: {:#?}", self.errors);
-            std::thread::sleep(Duration::from_millis(100));
-        }
-    }
-
     pub(crate) fn resize(&mut self, width: u32, height: u32, scale: f64) {
         let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": scale, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
+}
 
-    /// Also saved as `name`, if `RESIDENT_SCREENSHOTS` names a folder.
-    pub(crate) fn screenshot(&mut self, name: &str) -> image::RgbImage {
-        let shot = self.call("Page.captureScreenshot", json!({}));
-        let png = base64::prelude::BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap();
-        if let Some(folder) = std::env::var_os("RESIDENT_SCREENSHOTS") {
-            std::fs::write(Path::new(&folder).join(format!("{name}.png")), &png).unwrap();
+impl Browser for Chromium {
+    fn navigate(&mut self, address: &str) {
+        self.call("Page.navigate", json!({ "url": address }));
+    }
+
+    fn evaluate(&mut self, script: &str) -> Result<Value, Value> {
+        let params = json!({ "expression": script, "awaitPromise": true, "returnByValue": true });
+        let result = self.call("Runtime.evaluate", params);
+        if result["exceptionDetails"].is_null() {
+            Ok(result["result"]["value"].clone())
+        } else {
+            Err(result)
         }
-        image::load_from_memory(&png).unwrap().into_rgb8()
+    }
+
+    fn mouse(&mut self, action: Mouse, [x, y]: [f64; 2]) {
+        let (kind, button, buttons) = match action {
+            Mouse::Hover => ("mouseMoved", "none", 0),
+            Mouse::Press => ("mousePressed", "left", 1),
+            Mouse::Drag => ("mouseMoved", "left", 1),
+            Mouse::Release => ("mouseReleased", "left", 0),
+            Mouse::Scroll => ("mouseWheel", "none", 0),
+        };
+        let event = json!({
+            "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1,
+            "deltaX": 0, "deltaY": 120,
+        });
+        self.call("Input.dispatchMouseEvent", event);
+    }
+
+    fn screenshot(&mut self) -> Value {
+        self.call("Page.captureScreenshot", json!({}))["data"].take()
+    }
+
+    fn errors(&self) -> Vec<String> {
+        self.errors.clone()
+    }
+
+    fn as_chromium(&mut self) -> Option<&mut Chromium> {
+        Some(self)
     }
 }
 
-impl Drop for Page {
+impl Drop for Chromium {
     fn drop(&mut self) {
         // Chromium exits, with its helper processes, when its pipe closes.
-        drop(self.chromium.stdin.take());
-        let _ = self.chromium.wait();
+        drop(self.process.stdin.take());
+        let _ = self.process.wait();
     }
 }

@@ -3,15 +3,21 @@
 use serde_json::json;
 
 use crate::built;
-use crate::driver::Page;
+use crate::page::{ONLY_COMPATIBILITY_MODE, Page};
+
+const RUN: &str =
+    "import('/checks.js').then(async checks => { await checks.default(); return checks.run(); })";
 
 #[test]
 #[ignore = "run by scripts/test-browser"]
 fn every_crate_runs_and_matches_its_cpu_reference() {
     let mut page = Page::open(&built("RESIDENT_CHECKS"), true);
-    let passed = page.evaluate(
-        "import('./checks.js').then(async checks => { await checks.default(); return checks.run(); })",
+    page.evaluate(
+        "{ const submit = GPUQueue.prototype.submit;
+           window.nudges = 0;
+           GPUQueue.prototype.submit = function (work) { nudges += !work.length; submit.call(this, work); }; 0 }",
     );
+    let passed = page.evaluate(RUN);
     assert_eq!(
         passed,
         json!([
@@ -24,7 +30,36 @@ fn every_crate_runs_and_matches_its_cpu_reference() {
             "splats"
         ])
     );
-    assert_eq!(page.errors, [""; 0]);
+    assert_eq!(page.errors(), [""; 0]);
+    assert_ne!(
+        page.evaluate("nudges"),
+        0,
+        "without empty submissions, a read takes Firefox 100 ms"
+    );
+}
+
+#[test]
+#[ignore = "run by scripts/test-browser"]
+fn compatibility_mode_is_refused_by_name() {
+    let mut page = Page::open(&built("RESIDENT_CHECKS"), true);
+    let error = page.evaluate(&format!("{ONLY_COMPATIBILITY_MODE} {RUN}.catch(String)"));
+    assert!(error.as_str().is_some_and(|text| text.contains("compatibility mode")), "{error}");
+}
+
+#[test]
+#[ignore = "run by scripts/test-browser"]
+fn planted_errors_are_noticed() {
+    let mut page = Page::open(&built("RESIDENT_CHECKS"), true);
+    page.evaluate(
+        "navigator.gpu.requestAdapter().then(adapter => adapter.requestDevice()).then(device => {
+            window.device = device;
+            console.error('planted');
+            device.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.STORAGE });
+            return device.queue.onSubmittedWorkDone();
+        }).then(() => new Promise(done => setTimeout(done, 1000)))",
+    );
+    let errors = page.errors().concat();
+    assert!(errors.contains("planted") && errors.to_lowercase().contains("usage"), "{errors}");
 }
 
 /// naga accepts WGSL that browsers refuse, above all barriers in non-uniform control flow.

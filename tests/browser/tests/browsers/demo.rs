@@ -6,7 +6,8 @@ use image::RgbImage;
 use serde_json::{Value, json};
 
 use crate::built;
-use crate::driver::Page;
+use crate::chromium::Chromium;
+use crate::page::{Mouse, ONLY_COMPATIBILITY_MODE, Page};
 
 const PANEL: &str = "JSON.parse(document.getElementById('readings').dataset.panel ?? '{}')";
 /// A point in the picture, to the right of the panel.
@@ -39,12 +40,6 @@ impl Demo {
         );
     }
 
-    fn mouse(&mut self, kind: &str, [x, y]: [f64; 2], buttons: u32) {
-        let button = if kind == "mouseMoved" && buttons == 0 { "none" } else { "left" };
-        let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1 });
-        self.0.call("Input.dispatchMouseEvent", event);
-    }
-
     /// The point `across` the width of a control.
     fn place(&mut self, control: &str, across: f64) -> [f64; 2] {
         let rect = format!("{PANEL}.controls[{control:?}]");
@@ -56,24 +51,24 @@ impl Demo {
 
     fn click(&mut self, control: &str) {
         let at = self.place(control, 0.5);
-        self.mouse("mouseMoved", at, 0);
+        self.0.mouse(Mouse::Hover, at);
         self.settle();
-        self.mouse("mousePressed", at, 1);
-        self.mouse("mouseReleased", at, 0);
+        self.0.mouse(Mouse::Press, at);
+        self.0.mouse(Mouse::Release, at);
         self.settle();
     }
 
     fn drag(&mut self, from: [f64; 2], to: [f64; 2]) {
         let halfway = [0, 1].map(|axis| (from[axis] + to[axis]) / 2.0);
         let steps = [
-            ("mouseMoved", from, 0),
-            ("mousePressed", from, 1),
-            ("mouseMoved", halfway, 1),
-            ("mouseMoved", to, 1),
-            ("mouseReleased", to, 0),
+            (Mouse::Hover, from),
+            (Mouse::Press, from),
+            (Mouse::Drag, halfway),
+            (Mouse::Drag, to),
+            (Mouse::Release, to),
         ];
-        for (kind, at, buttons) in steps {
-            self.mouse(kind, at, buttons);
+        for (action, at) in steps {
+            self.0.mouse(action, at);
             self.settle();
         }
     }
@@ -99,9 +94,13 @@ impl Demo {
         image::imageops::crop_imm(&whole, left, 0, whole.width() - left, whole.height()).to_image()
     }
 
+    fn phone(&mut self) -> &mut Chromium {
+        self.0.as_chromium().expect("only Chromium can play a phone")
+    }
+
     fn finish(mut self) {
         self.settle();
-        assert_eq!(self.0.errors, [""; 0]);
+        assert_eq!(self.0.errors(), [""; 0]);
     }
 }
 
@@ -188,10 +187,14 @@ fn the_camera_follows_mouse_and_touch_at_any_size() {
 
     demo.drag(PICTURE, [760.0, 90.0]);
     assert_moved(&mut demo, "orbit");
-    let wheel = json!({ "type": "mouseWheel", "x": PICTURE[0], "y": PICTURE[1], "deltaX": 0, "deltaY": 120 });
-    demo.0.call("Input.dispatchMouseEvent", wheel);
+    demo.0.mouse(Mouse::Scroll, PICTURE);
     assert_moved(&mut demo, "zoom");
-    demo.0.call(
+
+    // Only Chromium can play a phone.
+    if demo.0.as_chromium().is_none() {
+        return demo.finish();
+    }
+    demo.phone().call(
         "Emulation.setTouchEmulationEnabled",
         json!({ "enabled": true, "maxTouchPoints": 2 }),
     );
@@ -200,14 +203,15 @@ fn the_camera_follows_mouse_and_touch_at_any_size() {
     {
         let fingers =
             [-spread, spread].map(|x| json!({ "id": i32::from(x > 0), "x": 600 + x, "y": 300 }));
-        demo.0.call("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": fingers }));
+        demo.phone()
+            .call("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": fingers }));
         demo.settle();
     }
-    demo.0.call("Input.dispatchTouchEvent", json!({ "type": "touchEnd", "touchPoints": [] }));
+    demo.phone().call("Input.dispatchTouchEvent", json!({ "type": "touchEnd", "touchPoints": [] }));
     assert_moved(&mut demo, "pinch");
 
     for (width, height, scale) in [(1, 1, 1.0), (391, 701, 2.0)] {
-        demo.0.resize(width, height, scale);
+        demo.phone().resize(width, height, scale);
         demo.settle();
     }
     assert_eq!(demo.picture("phone").height(), 1402);
@@ -220,4 +224,19 @@ fn the_camera_follows_mouse_and_touch_at_any_size() {
 fn a_browser_without_webgpu_is_told_so() {
     let mut page = Page::open(&built("RESIDENT_DEMO"), false);
     page.wait_for("document.getElementById('notice').textContent.includes('needs WebGPU')");
+}
+
+#[test]
+#[ignore = "run by scripts/test-browser"]
+fn a_device_with_only_compatibility_mode_is_told_so() {
+    let mut page = Page::open(&built("RESIDENT_DEMO"), false);
+    let prelude = json!(format!("<script>{ONLY_COMPATIBILITY_MODE}</script>"));
+    page.evaluate(&format!(
+        "fetch('/').then(response => response.text()).then(html => {{
+            document.body.appendChild(document.createElement('iframe')).srcdoc = {prelude} + html;
+        }})"
+    ));
+    page.wait_for(
+        "frames[0].document.getElementById('notice')?.textContent.includes('compatibility mode')",
+    );
 }

@@ -1,8 +1,10 @@
-//! Tests in headless Chromium. `scripts/test-browser` builds what they load, and runs them.
+//! Tests in a headless browser. `scripts/test-browser` builds what they load, and runs them in each.
 
+mod chromium;
 mod crates;
 mod demo;
-mod driver;
+mod firefox;
+mod page;
 
 use std::path::PathBuf;
 
