@@ -335,9 +335,9 @@ impl Cloth {
         self.solver.progress.vertices.topology()
     }
 
-    /// One element: how often, since it was last cleared, contacts may have been missed. Either a
-    /// search found more than [`ClothOptions::max_contacts`], or a particle had more neighbours than
-    /// [`ClothOptions::max_neighbors`].
+    /// One element: how often, since it was last cleared, contacts may have been missed. A search
+    /// found more than [`ClothOptions::max_contacts`], a particle had more neighbours than
+    /// [`ClothOptions::max_neighbors`], or a search was too long, as in cloth that is crushed to a point.
     pub fn overflows(&self) -> &Buffer<u32> {
         &self.solver.shared.overflows
     }

@@ -167,7 +167,12 @@ impl Solver {
             progress.clock.since_jump = 0;
         }
         if step.garments.iter().any(|garment| garment.body.is_some()) {
-            self.contacts.follow_bodies(batch, &progress.storage, prepared.newly_bound)?;
+            self.contacts.follow_bodies(
+                batch,
+                &progress.storage,
+                &self.shared,
+                prepared.newly_bound,
+            )?;
         }
         Ok(prepared.reset || prepared.newly_bound)
     }

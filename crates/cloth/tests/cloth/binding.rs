@@ -1,8 +1,8 @@
 //! Garments that follow the surface of a body.
 
-use cloth::glam::{Affine3A, Mat4, Quat, Vec3};
+use cloth::glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 use cloth::gpu_core::Buffer;
-use cloth::{BodyOptions, Fabric, PatternOptions, Pose, StepOptions};
+use cloth::{BodyOptions, Fabric, Pattern, PatternOptions, Pose, StepOptions};
 
 use crate::rig::*;
 
@@ -74,4 +74,15 @@ fn a_garment_is_bound_where_it_is_and_let_go_with_its_body() {
     assert_near(raise(&mut rig, 0.07), 0.05, 1e-3);
     rig.cloth.remove_body(body).unwrap();
     assert_below(furthest_apart(&rig.run(1)[..12], &sleeve().positions[..12]), 1e-6);
+}
+
+/// Every triangle of the ring is as near to the pin as any other, so the search has to try them all.
+#[test]
+fn a_search_that_is_too_long_for_the_driver_says_so() {
+    let pattern = Pattern::sheet([2, 2], Vec2::splat(0.01), &pinned([0])).unwrap();
+    let mut rig = Rig::new(&pattern, shift(0.005, -0.005, 0.0), Fabric::COTTON);
+    let body = rig.add_body(&Mesh::tube(40_000, &[(1e-4, 1.0), (0.0, 1.0)]), Affine3A::IDENTITY);
+    rig.cloth.bind(rig.id, body).unwrap();
+    rig.step(0.0);
+    assert_eq!(rig.overflows() > 0, rig.gpu.max_loop_iterations().is_some());
 }

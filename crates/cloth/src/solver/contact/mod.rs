@@ -166,10 +166,11 @@ impl Contacts {
         &mut self,
         batch: &mut Batch<'_>,
         storage: &Storage,
+        shared: &Shared,
         binds: bool,
     ) -> Result<()> {
         if storage.facets > 0 {
-            self.surfaces.get_mut()?.follow_bodies(batch, storage, binds)?;
+            self.surfaces.get_mut()?.follow_bodies(batch, storage, shared, binds)?;
         }
         Ok(())
     }

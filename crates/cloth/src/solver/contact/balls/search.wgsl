@@ -25,5 +25,5 @@ fn main(thread: Thread, group: Workgroup) {
         if count <= params.max_neighbors { lists[count * params.balls + ball] = (garments[g].first_particle + other) | mark; }
     }
     lists[ball] = min(count, params.max_neighbors);
-    if search.cut_short || count > params.max_neighbors { atomicAdd(&overflows[0], 1u); }
+    if grid_cut_short(search) || count > params.max_neighbors { atomicAdd(&overflows[0], 1u); }
 }

@@ -46,6 +46,7 @@ fn look_behind(g: u32, i: u32, groups: vec2u) {
             }
         }
     }
+    if tree_cut_short(search) { atomicAdd(&overflows[0], 1u); }
     if cosine > -SQUARELY_BEHIND { return; }
     // Where a limb passes through the cloth, a push along the cloth would only tear a hole for it.
     let normal = -unit_or_zero(offset);

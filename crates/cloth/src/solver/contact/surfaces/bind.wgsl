@@ -51,6 +51,7 @@ fn bind(body: u32, point: vec3f) -> Binding {
             }
         }
     }
+    if tree_cut_short(search) { atomicAdd(&overflows[0], 1u); }
     let corners = corners_of(body, nearest);
     let offset = point - posed_corners(body, corners, true) * weights;
     var seen: mat3x3f;

@@ -117,6 +117,7 @@ impl Kernels {
         let bind = with_facets(job_shader("cloth bind", include_str!("bind.wgsl")))
             .slot("tree", TreeSlot)
             .write::<Target>("targets")
+            .atomic::<u32>("overflows")
             .write::<Binding>("bindings");
         Self {
             facets: Lazy::kernel(gpu, with_rest(with_surface(facets))),

@@ -122,12 +122,14 @@ impl Surfaces {
         &mut self,
         batch: &mut Batch<'_>,
         storage: &Storage,
+        shared: &Shared,
         binds: bool,
     ) -> Result<()> {
         if binds || !self.is_built() {
             self.update_tree(batch, storage)?;
         }
-        let args: [Arg<'_>; 5] = [
+        let args: [Arg<'_>; 6] = [
+            ("overflows", &shared.overflows),
             ("particles", &*storage.particles),
             ("sides", &*storage.sides),
             ("tree", &self.tree),

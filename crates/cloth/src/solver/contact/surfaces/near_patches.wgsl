@@ -41,4 +41,5 @@ fn main(thread: Thread) {
         }
         append_candidate(item, search.item);
     }
+    if tree_cut_short(search) { atomicAdd(&overflows[0], 1u); }
 }
