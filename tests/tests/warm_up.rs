@@ -15,6 +15,8 @@ use test_support::{FutureExt, fresh_gpu};
 
 #[track_caller]
 fn assert_warm(gpu: &Gpu, frames: impl FnOnce(&mut Batch<'_>) -> Result<()>) {
+    // Other tests hand these kernels to the other platforms' compilers, in far fewer combinations.
+    gpu.inspect_shaders(|_, _| {});
     let cold = gpu.statistics().pipelines_built;
     gpu.warm_up().block_on().unwrap();
     assert!(gpu.statistics().pipelines_built > cold, "nothing had been put off");
