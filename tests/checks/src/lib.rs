@@ -25,10 +25,6 @@ const SELF_TESTS: [(&str, &[Check]); 7] = [
 async fn check_all(gpu: &Gpu) -> Result<Vec<String>> {
     for (owner, checks) in SELF_TESTS {
         for check in checks {
-            // Chromium's software adapter loses the device over this one.
-            if cfg!(target_arch = "wasm32") && check.name() == "segmented sort" {
-                continue;
-            }
             let verdict = check.run(gpu).await;
             ensure!(verdict == Verdict::Passed, "{owner}, {}: {verdict:?}", check.name());
         }

@@ -147,23 +147,18 @@ fn the_subgroup_tier_with_32_keys_a_thread() {
 }
 
 #[test]
-fn default_limits_with_32_keys_a_thread() {
-    check_random_cases(
-        &baseline_gpu(),
-        sorter::<u32>(&baseline_gpu(), Tier::Auto, 32),
-        &[Form::Keys],
-        12,
-    );
+fn the_portable_tier_with_32_keys_a_thread() {
+    check_random_cases(&gpu(), sorter::<u32>(&gpu(), Tier::Portable, 32), &[Form::Keys], 12);
 }
 
 #[test]
-fn default_limits_with_16_keys_a_thread() {
-    check_sorter(&baseline_gpu(), Tier::Auto, 16, ALL_FORMS);
+fn the_portable_tier_with_16_keys_a_thread() {
+    check_sorter(&gpu(), Tier::Portable, 16, WITH_VALUES);
 }
 
 #[test]
-fn the_portable_tier_with_8_keys_a_thread() {
-    check_sorter(&gpu(), Tier::Portable, 8, WITH_VALUES);
+fn default_limits_with_8_keys_a_thread() {
+    check_sorter(&baseline_gpu(), Tier::Auto, 8, ALL_FORMS);
 }
 
 #[test]
@@ -173,7 +168,8 @@ fn signed_keys() {
 
 #[test]
 fn float_keys_in_total_order() {
-    check_random_cases(&gpu(), sorter::<f32>(&gpu(), Tier::Auto, 8), WITH_VALUES, 64);
+    let gpu = baseline_gpu();
+    check_random_cases(&gpu, sorter::<f32>(&gpu, Tier::Auto, 8), WITH_VALUES, 64);
 }
 
 #[test]
@@ -190,9 +186,9 @@ fn keys_of_64_bits() {
 /// Enough tiles that recounting half of them would pass lavapipe's limit on a shader's iterations.
 #[test]
 fn two_to_the_24_pairs() {
-    let gpu = gpu();
+    let gpu = baseline_gpu();
     let by = By::Width { descending: false, bits: 8 };
-    check(&gpu, &mut sorter::<u32>(&gpu, Tier::Auto, 16), Case { count: 1 << 24, by, ..PLAIN });
+    check(&gpu, &mut sorter::<u32>(&gpu, Tier::Auto, 8), Case { count: 1 << 24, by, ..PLAIN });
 }
 
 #[test]

@@ -60,15 +60,15 @@ fn check_random_cases<K: Compare>(gpu: &Gpu, sort: SegmentedSort<K>, has_values:
     runner(16).run(&(vec(length, 0..150), select(&Pattern::ALL), By::any::<K>()), test).unwrap();
 }
 
-fn check_tier(gpu: &Gpu, tier: Tier) {
+fn check_tier(gpu: &Gpu, tier: Tier, piece: u32) {
     let mut sort = SegmentedSort::<u32>::new(gpu, tier).unwrap();
-    // A short list, a block of rows, a window, a piece, and one and two levels of merging.
-    let lengths = sizes_around(&[256, 512, 2048, 4096, 4 * 4096, 16 * 4096]);
+    // A short list, a block of rows, a piece, and one and two levels of merging.
+    let lengths = sizes_around(&[256, 512, piece, 4 * piece, 16 * piece]);
     for pattern in [Pattern::Random, Pattern::FewDistinct] {
         check((gpu, &mut sort), &lengths, (pattern, ASCENDING), true);
     }
     // No lists, rounds that end with a list, and the lengths that make the most pieces.
-    for lengths in [&[][..], &[64; 65], &[256; 9], &[257; 40], &[4097; 5]] {
+    for lengths in [&[][..], &[64; 65], &[256; 9], &[257; 40], &[piece + 1; 5]] {
         check((gpu, &mut sort), lengths, (Pattern::Random, ASCENDING), true);
     }
     check_random_cases(gpu, sort, true);
@@ -76,12 +76,12 @@ fn check_tier(gpu: &Gpu, tier: Tier) {
 
 #[test]
 fn the_subgroup_tier() {
-    check_tier(&gpu(), subgroup_tier());
+    check_tier(&gpu(), subgroup_tier(), 4096);
 }
 
 #[test]
 fn default_limits() {
-    check_tier(&baseline_gpu(), Tier::Auto);
+    check_tier(&baseline_gpu(), Tier::Auto, 2048);
 }
 
 #[test]

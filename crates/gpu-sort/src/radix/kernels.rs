@@ -6,7 +6,7 @@ use gpu_core::{Error, Gpu, Kernel, Result, Shader, Tier, WorkgroupScan, wgpu};
 
 use super::RadixSortOptions;
 use super::digits::{DIGIT_BITS, DigitTable};
-use super::ranking::{RADIX, moving_shader, resolve_tier, tile_shader};
+use super::ranking::{RADIX, may_use_fxc, moving_shader, resolve_tier, tile_shader, window};
 use crate::Key;
 use crate::look_back::LookBack;
 use crate::order::Comparison;
@@ -26,7 +26,7 @@ pub(super) struct Recipe<K> {
     pub(super) gpu: Gpu,
     pub(super) tier: Tier,
     pub(super) look_back: LookBack,
-    /// If the options fix it.
+    /// If the options or the compiler fix it.
     keys_per_thread: Option<u32>,
     key: PhantomData<K>,
 }
@@ -54,6 +54,8 @@ impl<K: Key> Recipe<K> {
             let problem = format_args!("it must be 8, 16 or 32, not {keys}");
             return Err(Error::invalid("`keys_per_thread`", problem));
         }
+        let keys_per_thread =
+            if may_use_fxc(gpu) { Some(window::<K>(gpu, false)) } else { keys_per_thread };
         Ok(Self {
             gpu: gpu.clone(),
             tier: resolve_tier(gpu, options.tier)?,
@@ -121,7 +123,7 @@ impl<K: Key> Recipe<K> {
             .param::<DigitTable>("digits");
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
         let scatter = shader("scatter", include_str!("scatter.wgsl"))
-            .include(&tile_shader::<K>(&self.gpu, self.tier, is_large))
+            .include(&tile_shader(&self.gpu, self.tier, window::<K>(&self.gpu, is_large)))
             .include(&self.look_back.shader())
             .constant("HAS_VALUES", variant.has_values)
             .constant("ROW_BLOCK", 1_u32)
@@ -130,5 +132,22 @@ impl<K: Key> Recipe<K> {
             .param::<u32>("make_indices")
             .param::<[u32; 4]>("digit");
         Ok(Kernels { count: kernel(count)?, scatter: kernel(scatter)? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Hardware at default limits gets these, but a software adapter there does not.
+    #[test]
+    fn the_largest_tiles_fit_default_limits() {
+        let gpu = test_support::fresh_gpu(true);
+        // No device with FXC gets them either, so they are not saved for it to compile.
+        gpu.inspect_shaders(|_, _| {});
+        let options = RadixSortOptions::default();
+        let largest = Variant { keys_per_thread: 32, has_values: false };
+        Recipe::<u32>::new(&gpu, &options).unwrap().kernels(largest).unwrap();
+        Recipe::<u64>::new(&gpu, &options).unwrap().kernels(largest).unwrap();
     }
 }

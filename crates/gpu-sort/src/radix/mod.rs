@@ -33,7 +33,8 @@ impl RadixSortOptions {
     }
 
     /// Gives each thread up to 8, 16 or 32 keys, all of which fit every device. By default the number
-    /// rises with the capacity of the scratch.
+    /// rises with the capacity of the scratch. In a browser, and on DirectX 12 or a software adapter
+    /// without subgroups, it is always 8, or 4 for 64-bit keys: FXC is too slow to compile more.
     pub fn keys_per_thread(mut self, keys: u32) -> Self {
         self.keys_per_thread = Some(keys);
         self

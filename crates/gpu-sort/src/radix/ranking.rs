@@ -1,10 +1,10 @@
 //! What the sort and the segmented sort share: their tier, their data, and `tile.wgsl`.
 
-use gpu_core::{Arg, Buffer, Gpu, Result, Shader, Tier, WorkgroupScan};
+use gpu_core::{Arg, Buffer, Gpu, Result, Shader, Tier, WorkgroupScan, wgpu};
 
 use super::digits::DIGIT_BITS;
 use crate::Key;
-use crate::support::{THREADS, ballot};
+use crate::support::{THREADS, ballot, is_software};
 
 /// The values of a digit, and the threads of a workgroup.
 pub(super) const RADIX: u32 = THREADS;
@@ -23,8 +23,24 @@ pub(super) fn resolve_tier(gpu: &Gpu, tier: Tier) -> Result<Tier> {
     }
 }
 
+/// Whether DirectX's older compiler may get the kernels. It takes seconds over a tile of one small
+/// window, and up to minutes over a larger one. It has no subgroups, and a browser does not say which
+/// compiler it has. Software adapters count too, so that the tests assemble what FXC would get.
+pub(super) fn may_use_fxc(gpu: &Gpu) -> bool {
+    let backend = gpu.info().backend;
+    let is_possible = matches!(backend, wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu);
+    (is_possible || is_software(gpu)) && !gpu.features().contains(wgpu::Features::SUBGROUP)
+}
+
+/// The rows of the ordered tile that are in workgroup memory at once.
+pub(super) fn window<K: Key>(gpu: &Gpu, wants_large: bool) -> u32 {
+    let has_room = gpu.limits().max_compute_workgroup_storage_size >= 20 << 10;
+    let words = if wants_large && has_room { 2 * SMALL_WINDOW } else { SMALL_WINDOW };
+    words / (K::KEY_BITS / u32::BITS)
+}
+
 /// Declares what `tile.wgsl` does, for tiles of up to `KEYS` rows in blocks of `ROW_BLOCK`.
-pub(super) fn tile_shader<K: Key>(gpu: &Gpu, tier: Tier, wants_large_window: bool) -> Shader {
+pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32) -> Shader {
     let ranking = match tier {
         Tier::Subgroup => Shader::new("rank_subgroup.wgsl", include_str!("rank_subgroup.wgsl"))
             .include(&ballot(gpu))
@@ -32,12 +48,9 @@ pub(super) fn tile_shader<K: Key>(gpu: &Gpu, tier: Tier, wants_large_window: boo
             .constant("TURNS", TEAM / gpu.info().subgroup_min_size.clamp(4, TEAM)),
         _ => Shader::new("rank_portable.wgsl", include_str!("rank_portable.wgsl")),
     };
-    let words = K::KEY_BITS / u32::BITS;
-    let has_room = gpu.limits().max_compute_workgroup_storage_size >= 20 << 10;
-    let window = if wants_large_window && has_room { 2 * SMALL_WINDOW } else { SMALL_WINDOW };
     Shader::new("tile.wgsl", include_str!("tile.wgsl"))
         .include(&ranking)
-        .constant("WINDOW", window / words)
+        .constant("WINDOW", window)
         .slot("scan", WorkgroupScan::new(tier))
         .param::<u32>("zero")
 }

@@ -10,8 +10,9 @@
 // Names end in an underscore, which keeps them apart from those of a user's functions.
 
 const TILE_ = REDUCERS_ * ITEMS_;
-// The threads' values are combined in rows of this many, and then the rows are.
-const ROW_ = 16u;
+// The threads' values are combined in a tree, four at a time. A flatter one would hold more copies of
+// the user's function, over which FXC is slow.
+const LEVELS_ = 4u;
 
 var<workgroup> cells_: array<Value_, REDUCERS_>;
 
@@ -43,17 +44,16 @@ fn combine_items_(start: u32, end: u32, rank: u32, is_whole: bool) -> Value_ {
 fn combine_threads_(rank: u32, own: Value_) -> Value_ {
     var value = own;
     cells_[rank] = value;
-    workgroupBarrier();
-    if rank % ROW_ == 0u {
-        @unroll for (var i = 1u; i < ROW_; i++) {
-            value = combine_(value, cells_[rank + i]);
-        }
-        cells_[rank] = value;
-    }
-    workgroupBarrier();
-    if rank == 0u {
-        @unroll for (var row = ROW_; row < REDUCERS_; row += ROW_) {
-            value = combine_(value, cells_[row]);
+    @unroll for (var level = 0u; level < LEVELS_; level++) {
+        const step = 1u << (2u * level);
+        workgroupBarrier();
+        if rank % (4u * step) == 0u {
+            @unroll for (var i = 1u; i < 4u; i++) {
+                if i * step < REDUCERS_ {
+                    value = combine_(value, cells_[rank + i * step]);
+                }
+            }
+            cells_[rank] = value;
         }
     }
     workgroupBarrier();

@@ -5,23 +5,25 @@ use gpu_core::{Gpu, Kernel, Result, Shader, Tier, WorkgroupScan};
 use crate::Key;
 use crate::order::Comparison;
 use crate::radix::digits::DigitTable;
-use crate::radix::ranking::{RADIX, tile_shader};
+use crate::radix::ranking::{RADIX, may_use_fxc, tile_shader, window};
 use crate::support::{THREADS, shader};
 
 /// The longest list that is sorted by counting, a thread for each item.
 pub(super) const SHORT: u32 = THREADS;
 /// The lists that one workgroup looks at.
 pub(super) const LISTS: u32 = 64;
-const KEYS_PER_THREAD: u32 = 16;
-/// The most items that one workgroup sorts.
-pub(super) const PIECE: u32 = KEYS_PER_THREAD * RADIX;
 /// A piece's rows are a multiple of this.
 const ROW_BLOCK: u32 = 2;
 /// The runs that a level merges into one.
 pub(super) const WAYS: u32 = 4;
 
+/// The most items that one workgroup sorts: as many as fit in its memory at once.
+pub(super) fn piece_length<K: Key>(gpu: &Gpu) -> u32 {
+    window::<K>(gpu, !may_use_fxc(gpu)) * RADIX
+}
+
 gpu_core::wgsl_struct! {
-    /// Up to [`PIECE`] items of a list.
+    /// Up to [`piece_length`] items of a list.
     #[derive(Debug)]
     pub(super) struct Piece {
         list_start: u32,
@@ -51,6 +53,7 @@ pub(super) struct Kernels {
 
 impl Kernels {
     pub(super) fn new<K: Key>(gpu: &Gpu, tier: Tier, has_values: bool) -> Result<Self> {
+        let piece = piece_length::<K>(gpu);
         let values = |wgsl, slot| match has_values {
             true => Shader::new(slot, wgsl).write::<u32>(slot),
             false => Shader::new("no values", NO_VALUES),
@@ -59,7 +62,7 @@ impl Kernels {
             .include(&Comparison::shader::<K>())
             .include(&values(VALUES, "data_values"))
             .constant("SHORT", SHORT)
-            .constant("PIECE", PIECE)
+            .constant("PIECE", piece)
             .constant("WAYS", WAYS)
             .write::<K::Bits>("data_keys");
         let sides = Shader::new("sides.wgsl", include_str!("sides.wgsl"))
@@ -79,9 +82,9 @@ impl Kernels {
             .param::<u32>("capacity");
         let pieces = shader("sort pieces", include_str!("pieces.wgsl"))
             .include(&sides)
-            .include(&tile_shader::<K>(gpu, tier, true))
+            .include(&tile_shader(gpu, tier, piece / RADIX))
             .constant("RADIX", RADIX)
-            .constant("KEYS", KEYS_PER_THREAD)
+            .constant("KEYS", piece / RADIX)
             .constant("ROW_BLOCK", ROW_BLOCK)
             .constant("HAS_VALUES", has_values)
             .read::<Piece>("pieces")

@@ -10,7 +10,7 @@ use super::ranking::resolve_tier;
 use crate::order::Comparison;
 use crate::support::{check_count, fit_offsets};
 use crate::{Key, Order};
-use kernels::{Kernels, LISTS, PIECE, Piece, SHORT, WAYS};
+use kernels::{Kernels, LISTS, Piece, SHORT, WAYS, piece_length};
 
 /// The workgroups that stride over the pieces at each level of merging.
 const MERGING_WORKGROUPS: u32 = 1024;
@@ -22,8 +22,8 @@ const MERGING_WORKGROUPS: u32 = 1024;
 /// capacity of the buffers; where they fall, the lists that then overlap get unspecified contents.
 ///
 /// It owns scratch as large as the buffers being sorted, which grows when a sort needs more, or can be
-/// [reserved](Self::set_pair_capacity). A list of more than 4,096 items is merged from pieces of that
-/// size, so for a few very long lists a [`RadixSort`](crate::RadixSort) is faster.
+/// [reserved](Self::set_pair_capacity). A long list is merged from pieces of at most 4,096 items,
+/// so for a few very long lists a [`RadixSort`](crate::RadixSort) is faster.
 #[derive(Debug)]
 pub struct SegmentedSort<K: Key = u32> {
     /// Without and with values.
@@ -122,7 +122,8 @@ impl<K: Key> SegmentedSort<K> {
         self.values.set_capacity(values, Contents::Discard)?;
         // The most pieces come from lists that are just too long to be short, or to be one piece.
         self.pieces.set_capacity(keys / SHORT, Contents::Discard)?;
-        self.merged_pieces.set_capacity(2 * (keys / PIECE), Contents::Discard)
+        let piece = piece_length::<K>(self.keys.gpu());
+        self.merged_pieces.set_capacity(2 * (keys / piece), Contents::Discard)
     }
 
     fn record(
@@ -186,8 +187,9 @@ impl<K: Key> SegmentedSort<K> {
         capacity: u32,
         sides: &[Arg<'_>],
     ) -> Result<()> {
-        let size = Size::workgroups([(2 * (capacity / PIECE)).min(MERGING_WORKGROUPS), 1, 1]);
-        let runs = std::iter::successors(Some(PIECE), |run| run.checked_mul(WAYS));
+        let piece = piece_length::<K>(batch.gpu());
+        let size = Size::workgroups([(2 * (capacity / piece)).min(MERGING_WORKGROUPS), 1, 1]);
+        let runs = std::iter::successors(Some(piece), |run| run.checked_mul(WAYS));
         for (level, run) in (0_u32..).zip(runs.take_while(|&run| run < capacity)) {
             let args: &[Arg<'_>] = &[
                 ("tallies", &self.tallies),

@@ -2,38 +2,27 @@
 // the piece back in place, or to the scratch if an odd number of merges will follow.
 
 // Moves the keys and the values to their places, and each thread takes up its part of the new order.
+// A piece fits in one window.
 fn reorder(rank: u32, rows: u32) {
     let first = first_of(rank, rows);
-    var moved_keys: array<Key, KEYS>;
-    var moved_values: array<u32, KEYS>;
-    @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
-        if has_row(rows, window) {
-            workgroupBarrier();
-            deposit_keys(rows, window);
-            workgroupBarrier();
-            @unroll for (var row = 0u; row < KEYS; row++) {
-                let cell = stagger(first + row * TEAM) - window * RADIX;
-                if has_row(rows, row) && (WINDOW == KEYS || cell < WINDOW_CELLS) {
-                    moved_keys[row] = deposited_key(cell);
-                }
+    workgroupBarrier();
+    deposit_keys(rows, 0u);
+    workgroupBarrier();
+    @unroll for (var row = 0u; row < KEYS; row++) {
+        if has_row(rows, row) {
+            keys[row] = deposited_key(stagger(first + row * TEAM));
+        }
+    }
+    if HAS_VALUES {
+        workgroupBarrier();
+        deposit_values(rows, 0u);
+        workgroupBarrier();
+        @unroll for (var row = 0u; row < KEYS; row++) {
+            if has_row(rows, row) {
+                values[row] = atomicLoad(&cells[stagger(first + row * TEAM)]);
             }
         }
     }
-    keys = moved_keys;
-    @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
-        if HAS_VALUES && has_row(rows, window) {
-            workgroupBarrier();
-            deposit_values(rows, window);
-            workgroupBarrier();
-            @unroll for (var row = 0u; row < KEYS; row++) {
-                let cell = stagger(first + row * TEAM) - window * RADIX;
-                if has_row(rows, row) && (WINDOW == KEYS || cell < WINDOW_CELLS) {
-                    moved_values[row] = atomicLoad(&cells[cell]);
-                }
-            }
-        }
-    }
-    values = moved_values;
     workgroupBarrier();
 }
 
