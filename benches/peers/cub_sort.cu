@@ -7,12 +7,14 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <iterator>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -72,6 +74,13 @@ using Words = Buffer<Word>;
 
 struct IsEven {
     __host__ __device__ bool operator()(Word key) const { return key % 2 == 0; }
+};
+
+struct HasEvenKey {
+    template <class Pair>
+    __host__ __device__ bool operator()(const Pair& pair) const {
+        return thrust::get<0>(pair) % 2 == 0;
+    }
 };
 
 // Runs are queued back to back, so that the GPU never idles. `restore` is not timed.
@@ -190,15 +199,25 @@ void scan(const std::string& name, int size) {
     measure(name, size, nothing, work, [&] { return output.read(size) == expected; });
 }
 
-// It keeps half of the keys and, unlike gpu-sort, writes no indices.
-void compact(const std::string& name, int size) {
-    std::vector<Word> keys = random_words(size), expected;
-    std::copy_if(keys.begin(), keys.end(), std::back_inserter(expected), IsEven{});
-    Words input(keys), output(size), kept(1);
+// Keeps the even keys, which are half of them, and perhaps their indices.
+void compact(const std::string& name, int size, bool has_indices) {
+    std::vector<Word> keys = random_words(size), expected, expected_indices;
+    for (int i = 0; i < size; i++) {
+        if (!IsEven{}(keys[i])) continue;
+        expected.push_back(keys[i]);
+        expected_indices.push_back(i);
+    }
+    Words input(keys), output(size), indices(size), kept(1);
+    auto from = thrust::make_zip_iterator(input.data, thrust::counting_iterator<Word>(0));
+    auto to = thrust::make_zip_iterator(output.data, indices.data);
     auto work = [&](void* scratch, std::size_t& bytes) {
+        if (has_indices) return cub::DeviceSelect::If(scratch, bytes, from, to, kept.data, size, HasEvenKey{});
         return cub::DeviceSelect::If(scratch, bytes, input.data, output.data, kept.data, size, IsEven{});
     };
-    measure(name, size, nothing, work, [&] { return output.read(kept.read(1)[0]) == expected; });
+    measure(name, size, nothing, work, [&] {
+        Word count = kept.read(1)[0];
+        return output.read(count) == expected && (!has_indices || indices.read(count) == expected_indices);
+    });
 }
 
 void reduce(const std::string& name, int size) {
@@ -233,7 +252,8 @@ void run(const std::string& name, int size) {
     if (name == "sort-segmented-short") return sort_segmented(name, size, 32);
     if (name == "sort-segmented-long") return sort_segmented(name, size, 1 << 20);
     if (name == "scan") return scan(name, size);
-    if (name == "compact") return compact(name, size);
+    if (name == "compact") return compact(name, size, true);
+    if (name == "compact-keys") return compact(name, size, false);
     if (name == "reduce") return reduce(name, size);
     if (name == "histogram") return histogram(name, size);
     require(false, "there is no such case");

@@ -14,7 +14,7 @@ use gpu_core::wgpu::DeviceType;
 use resident_benches::{Suite, peer};
 
 /// The cases that CUB has too.
-const SHARED_CASES: [&str; 10] = [
+const SHARED_CASES: [&str; 11] = [
     "sort-pairs",
     "sort-keys",
     "sort-pairs-64",
@@ -23,6 +23,7 @@ const SHARED_CASES: [&str; 10] = [
     "sort-segmented-long",
     "scan",
     "compact",
+    "compact-keys",
     "reduce",
     "histogram",
 ];
@@ -60,7 +61,7 @@ fn main() -> Result<()> {
     for &(case, size) in &cases {
         match case {
             "scan" => scans::prefix_sum(&mut suite, size)?,
-            "compact" => scans::compact(&mut suite, size)?,
+            "compact" | "compact-keys" => scans::compact(&mut suite, case, size)?,
             "reduce" => reductions::sum(&mut suite, size)?,
             "histogram" => reductions::histogram(&mut suite, size)?,
             "sort-pairs-64" => wide::pairs(&mut suite, size)?,

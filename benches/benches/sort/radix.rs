@@ -117,15 +117,18 @@ impl Sorts {
             }
         }
 
-        let [full, _] = &mut self.0;
+        let [full, portable] = &mut self.0;
         let input = Input::new(&full.gpu, size, random)?;
         if suite.wants("sort-indices") {
             full.time_all(suite, "sort-indices", &input, Form::Argsort)?;
         }
         if suite.wants("sort-8-keys-a-thread") {
             let options = RadixSortOptions::default().keys_per_thread(8);
-            let mut eight = Contender::new("resident", suite.gpu(), options)?;
-            eight.time_all(suite, "sort-8-keys-a-thread", &input, Form::Pairs)?;
+            for Contender { name, gpu, .. } in [&*full, &*portable] {
+                let mut eight = Contender::new(name, gpu.clone(), options)?;
+                let input = Input::new(gpu, size, random)?;
+                eight.time_all(suite, "sort-8-keys-a-thread", &input, Form::Pairs)?;
+            }
         }
         for (case, bits) in [("sort-16-bits", 16), ("sort-24-bits", 24)] {
             if suite.wants(case) {

@@ -1,7 +1,7 @@
 //! The prefix sum and compaction.
 
 use anyhow::{Result, ensure};
-use gpu_core::{Batch, Buffer, Shader};
+use gpu_core::{Arg, Batch, Buffer, Shader};
 use gpu_sort::{Compact, PrefixSum};
 use pollster::block_on;
 use resident_benches::Suite;
@@ -24,8 +24,9 @@ pub(crate) fn prefix_sum(suite: &mut Suite, size: u32) -> Result<()> {
     suite.time_gpu(("scan", size.into(), "resident"), &gpu, |_| Ok(()), work).map(drop)
 }
 
-/// Keeps the even keys, which are half of them.
-pub(crate) fn compact(suite: &mut Suite, size: u32) -> Result<()> {
+/// Keeps the even keys, which are half of them. `compact` writes their indices too.
+pub(crate) fn compact(suite: &mut Suite, case: &str, size: u32) -> Result<()> {
+    let has_indices = case == "compact";
     let gpu = suite.gpu();
     let source = Buffer::from_slice(&gpu, "source", &(0..size).map(random).collect::<Vec<_>>())?;
     let (keys, indices) = (Buffer::new(&gpu, "keys", size)?, Buffer::new(&gpu, "indices", size)?);
@@ -33,13 +34,19 @@ pub(crate) fn compact(suite: &mut Suite, size: u32) -> Result<()> {
     let compact =
         Compact::new(&gpu, &Shader::new("even", wgsl).read::<u32>("source"), &Default::default())?;
     let work = |batch: &mut Batch<'_>| {
-        compact.compact(batch, &keys, &indices, size, &[("source", &source)]).map(drop)
+        let args: &[Arg<'_>] = &[("source", &source)];
+        match has_indices {
+            true => compact.compact(batch, &keys, &indices, size, args).map(drop),
+            false => compact.compact_keys(batch, &keys, size, args).map(drop),
+        }
     };
 
     gpu.submit(work)?;
     let kept = block_on(compact.count().read(..))?[0];
-    let found = block_on(keys.read(..kept))?.into_iter().zip(block_on(indices.read(..kept))?);
-    let expected = (0..size).map(|index| (random(index), index)).filter(|(key, _)| key % 2 == 0);
-    ensure!(expected.eq(found), "the compaction is wrong");
-    suite.time_gpu(("compact", size.into(), "resident"), &gpu, |_| Ok(()), work).map(drop)
+    let expected = || (0..size).filter(|&index| random(index).is_multiple_of(2));
+    ensure!(expected().map(random).eq(block_on(keys.read(..kept))?), "the kept keys are wrong");
+    if has_indices {
+        ensure!(expected().eq(block_on(indices.read(..kept))?), "the kept indices are wrong");
+    }
+    suite.time_gpu((case, size.into(), "resident"), &gpu, |_| Ok(()), work).map(drop)
 }

@@ -56,6 +56,13 @@ fn valid_keys_are_kept_in_order() {
             assert_eq!(read(compact.count())[0] as usize, kept, "of {count}");
             assert_same(&read(gpu_keys), &keys, ("keys", tier, count));
             assert_same(&read(gpu_indices), &indices, ("indices", tier, count));
+
+            let alone = upload(&gpu, &vec![9; source.len()]);
+            gpu.submit(|batch| {
+                compact.compact_keys(batch, &alone, counted.count(), &[("source", gpu_source)])
+            })
+            .unwrap();
+            assert_same(&read(&alone), &keys, ("keys alone", tier, count));
         }
     }
 }

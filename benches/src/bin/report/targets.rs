@@ -96,7 +96,8 @@ fn targets() -> Vec<Target> {
         ("sort of 2^24 pairs with 64-bit keys", "sort-pairs-64", 1.15, 1.0),
         ("segmented sort of 2^24 pairs", "sort-segmented", 1.2, 0.8),
         ("prefix sum of 2^24", "scan", 1.1, 1.0),
-        ("compaction of 2^24", "compact", 1.15, 1.0),
+        ("compaction of 2^24 keys", "compact-keys", 1.15, 1.0),
+        ("that with their indices", "compact", 1.15, 1.0),
         ("sum of 2^24", "reduce", 1.2, 1.0),
         ("histogram of 2^24", "histogram", 1.2, 1.0),
     ] {

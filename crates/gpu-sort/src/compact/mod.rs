@@ -9,7 +9,10 @@ use crate::support::{UserFunctions, fit};
 pub(crate) use filter::Filter;
 
 const KEEP: &str = "
-fn keep_(place: u32, index: u32, key: u32) { keys_[place] = key; indices_[place] = index; }";
+fn keep_(place: u32, index: u32, key: u32) {
+    keys_[place] = key;
+    if params.has_indices_ != 0u { indices_[place] = index; }
+}";
 
 /// How a [`Compact`] is built.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,13 +29,15 @@ impl CompactOptions {
     }
 }
 
-/// Computes a key for each index, and keeps the keys that are valid, with their indices.
+/// Computes a key for each index, and keeps the keys that are valid, with or without their indices.
 ///
 /// The input order is kept, so a stable sort afterwards gives the same order as sorting everything.
 #[derive(Debug)]
 pub struct Compact {
     filter: Filter,
     invalid_key: u32,
+    /// Fills the slot of the indices where there are none.
+    no_indices: Buffer<u32>,
 }
 
 impl Compact {
@@ -53,9 +58,10 @@ impl Compact {
         };
         let filter = Filter::new(gpu, options.tier, "compact", |shader| {
             let shader = shader.include(&key_functions()).source("keep", KEEP);
-            key.kernel(gpu, shader.write::<u32>("keys_").write::<u32>("indices_"))
+            let shader = shader.write::<u32>("keys_").write::<u32>("indices_");
+            key.kernel(gpu, shader.param::<u32>("has_indices_"))
         })?;
-        Ok(Self { filter, invalid_key: u32::MAX })
+        Ok(Self { filter, invalid_key: u32::MAX, no_indices: Buffer::new(gpu, "no indices", 1)? })
     }
 
     /// The key that drops an item. It starts as all ones.
@@ -81,16 +87,46 @@ impl Compact {
         count: impl Into<Count<'c>>,
         args: &[Arg<'_>],
     ) -> Result<Count<'_>> {
-        let count = fit(fit(count.into(), keys)?, indices)?;
-        let outputs: &[Arg<'_>] = &[("keys_", keys), ("indices_", indices)];
-        let args = [args, outputs].concat();
-        batch
-            .stage("compact", |batch| self.filter.record(batch, count, self.invalid_key, &args))?;
-        Ok(Count::on_gpu(self.count(), 0, count.max()))
+        self.record(batch, keys, Some(indices), count.into(), args)
+    }
+
+    /// As [`compact`](Self::compact), for the keys alone.
+    ///
+    /// # Errors
+    ///
+    /// If `keys` has no room for a `count` that the CPU knows, or `args` does not fill the slots.
+    pub fn compact_keys<'c>(
+        &self,
+        batch: &mut Batch<'_>,
+        keys: &Buffer<u32>,
+        count: impl Into<Count<'c>>,
+        args: &[Arg<'_>],
+    ) -> Result<Count<'_>> {
+        self.record(batch, keys, None, count.into(), args)
     }
 
     /// One element: how many items the latest call kept.
     pub fn count(&self) -> &Buffer<u32> {
         self.filter.kept()
+    }
+
+    fn record(
+        &self,
+        batch: &mut Batch<'_>,
+        keys: &Buffer<u32>,
+        indices: Option<&Buffer<u32>>,
+        count: Count<'_>,
+        args: &[Arg<'_>],
+    ) -> Result<Count<'_>> {
+        let count = indices.into_iter().try_fold(fit(count, keys)?, fit)?;
+        let outputs: &[Arg<'_>] = &[
+            ("keys_", keys),
+            ("indices_", indices.unwrap_or(&self.no_indices)),
+            ("has_indices_", &u32::from(indices.is_some())),
+        ];
+        let args = [args, outputs].concat();
+        batch
+            .stage("compact", |batch| self.filter.record(batch, count, self.invalid_key, &args))?;
+        Ok(Count::on_gpu(self.count(), 0, count.max()))
     }
 }
