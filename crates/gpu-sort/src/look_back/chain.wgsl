@@ -72,3 +72,7 @@ fn stage_() -> u32 {
 fn channels_() -> u32 {
     return CHANNELS_;
 }
+
+fn first_search_(group: Workgroup, tile: u32, channel: u32) -> Search_ {
+    return Search_(tile, 0u, false);
+}

@@ -15,6 +15,8 @@
 //   fn status_index_(tile: u32, channel: u32) -> u32
 //   fn stage_() -> u32       how many passes have used those words since they were zero
 //   fn channels_() -> u32    how many channels are in use
+//   fn first_search_(group: Workgroup, tile: u32, channel: u32) -> Search_
+//                            where the search starts: at `tile`, unless the kernel has a shortcut
 //   fn recount_(thread: Thread, group: Workgroup, tile: u32) -> u32
 //                            the count of an earlier tile in this thread's channel; all threads call it
 //
@@ -70,7 +72,10 @@ fn publish_(tile: u32, rank: u32, state: u32) {
 // Leaves in `before_` the sum of the earlier tiles' counts, modulo 2^30, plus `base`. `count` is what
 // this tile published. Every thread calls it, and it ends with a barrier.
 fn look_back_(thread: Thread, group: Workgroup, rank: u32, tile: u32, count: u32, base: u32) {
-    var found = Search_(select(0u, tile, rank % CHANNELS_ < channels_()), 0u, false);
+    var found = Search_();
+    if rank % CHANNELS_ < channels_() {
+        found = first_search_(group, tile, rank % CHANNELS_);
+    }
     loop {
         found = search_(found, rank);
         if rank < CHANNELS_ {

@@ -23,6 +23,8 @@ fn store_status_(index: u32, state: u32) { atomicExchange(&status_[index], state
 pub(crate) struct LookBack {
     /// The counts that a tile has: a power of two, up to [`THREADS`].
     channels: u32,
+    /// How many tiles are read at once.
+    pub(crate) reach: u32,
     /// Whether workgroups take tiles in the order in which they start.
     ///
     /// A software adapter gives each of its threads one long stretch of the grid. Without tickets, all
@@ -37,22 +39,21 @@ impl LookBack {
     pub(crate) fn new(gpu: &Gpu, channels: u32) -> Self {
         let is_hlsl = gpu.info().backend == wgpu::Backend::Dx12;
         let status = if is_hlsl { STATUS_FOR_HLSL } else { STATUS };
-        Self { channels, tickets: is_software(gpu), status }
+        let reach = if channels == THREADS { 3 } else { 32 };
+        Self { channels, reach, tickets: is_software(gpu), status }
     }
 
     /// Declares what `look_back.wgsl` does, and the slot `status_`.
     pub(crate) fn shader(&self) -> Shader {
-        // The reach is how many tiles are read at once.
-        let (search, reach) = if self.channels == THREADS {
-            (include_str!("search_alone.wgsl"), 3_u32)
-        } else {
-            (include_str!("search_together.wgsl"), 32)
+        let search = match self.channels {
+            THREADS => include_str!("search_alone.wgsl"),
+            _ => include_str!("search_together.wgsl"),
         };
         Shader::new("look_back.wgsl", include_str!("look_back.wgsl"))
             .source("search", search)
             .source("status", self.status)
             .constant("CHANNELS_", self.channels)
-            .constant("REACH_", reach)
+            .constant("REACH_", self.reach)
             .constant("PATIENCE_", PATIENCE)
             .constant("TICKETS_", self.tickets)
             .atomic::<u32>("status_")

@@ -1,5 +1,5 @@
 // A workgroup strides over the keys, and adds the counts of their digits for every pass to `totals`.
-// It also zeroes the tiles' status.
+// It also resets the status of the tiles and of their groups.
 //
 // An odd number of passes would end in the scratch. Since the keys are read here anyway, they are then
 // copied there with their values, and the passes start from the scratch instead.
@@ -55,8 +55,11 @@ fn count_last_stretch(first: u32, end: u32) {
 
 fn main(thread: Thread, group: Workgroup) {
     let rank = thread.local_index;
-    for (var row = group.index; row <= tiles_for(group.items); row += group.count) {
-        status[row * RADIX + rank] = 0u;
+    let tiles = tiles_for(group.items);
+    let groups = select(0u, (tiles + GROUP - 1u) / GROUP, has_groups(tiles));
+    for (var row = group.index; row <= tiles + groups * MAX_PASSES; row += group.count) {
+        // Every other row of a group is for a pass whose parity is 0, and starts with the other one.
+        status[row * RADIX + rank] = u32(row > tiles && (row - tiles) % 2u == 0u) << 31u;
     }
     let stretches = (group.items + STRETCH - 1u) / STRETCH;
     if group.index >= stretches {

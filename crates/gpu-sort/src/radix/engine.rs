@@ -3,7 +3,7 @@
 use gpu_core::{Arg, Batch, Buffer, Contents, Count, Kernel, Result, Size, Variants};
 
 use super::digits::Digits;
-use super::kernels::{Kernels, Recipe, SHORT_ROWS, Variant};
+use super::kernels::{GROUP, Kernels, Recipe, SHORT_ROWS, Variant, most_grouped_tiles};
 use super::ranking::{RADIX, Side};
 use crate::Key;
 use crate::support::{spare_workgroups, striding_workgroups};
@@ -30,7 +30,7 @@ pub(super) struct Engine<K> {
     totals: Buffer<u32>,
     /// Where those keys start.
     starts: Buffer<u32>,
-    /// A word for each tile and digit.
+    /// A word for each digit of each tile, and of each group of tiles in each pass.
     status: Buffer<u32>,
 }
 
@@ -62,9 +62,11 @@ impl<K: Key> Engine<K> {
     }
 
     fn status_words(&self, capacity: u32) -> u32 {
-        let tiles = self.most_tiles(capacity, self.recipe.keys_per_thread(capacity));
+        let keys_per_thread = self.recipe.keys_per_thread(capacity);
+        let tiles = self.most_tiles(capacity, keys_per_thread);
+        let groups = tiles.min(most_grouped_tiles(keys_per_thread)).div_ceil(GROUP);
         // The first row is the tickets'.
-        (tiles + 1) * RADIX
+        (1 + tiles + groups * Recipe::<K>::MAX_PASSES) * RADIX
     }
 
     /// The bytes of bookkeeping for `capacity` keys.

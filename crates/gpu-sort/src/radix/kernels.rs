@@ -19,6 +19,14 @@ const MOST_FOR_16: u32 = 1 << 21;
 pub(super) const SHORT_ROWS: u32 = 8;
 /// The most keys for which short tiles are the faster on a GPU.
 const MOST_FOR_SHORT_TILES: u32 = 1 << 19;
+/// The tiles in a group of `groups.wgsl`.
+pub(super) const GROUP: u32 = 16;
+
+/// The most tiles that are summed by groups: about as many as a large GPU starts at once. Only the
+/// middle size of tile is meant for sorts that small and yet has enough tiles to gain.
+pub(super) fn most_grouped_tiles(keys_per_thread: u32) -> u32 {
+    if keys_per_thread == 16 { 17 * GROUP } else { 0 }
+}
 
 /// What a sorter's kernels are built from.
 #[derive(Clone, Debug)]
@@ -109,11 +117,13 @@ impl<K: Key> Recipe<K> {
                 .constant("RADIX", RADIX)
                 .constant("KEYS", variant.keys_per_thread)
                 .constant("SHORT_ROWS", SHORT_ROWS)
+                .constant("MAX_PASSES", Self::MAX_PASSES)
+                .constant("GROUP", GROUP)
+                .constant("MOST_GROUPED_TILES", most_grouped_tiles(variant.keys_per_thread))
                 .param::<u32>("most_for_short_tiles");
             Kernel::new(&self.gpu, &shader)
         };
         let count = shader("count digits", include_str!("count.wgsl"))
-            .constant("MAX_PASSES", Self::MAX_PASSES)
             .constant("COUNTED_ROWS", variant.keys_per_thread.min(16))
             .atomic::<u32>("totals")
             .write::<u32>("status")
@@ -122,9 +132,13 @@ impl<K: Key> Recipe<K> {
             .param::<u32>("copy_values")
             .param::<DigitTable>("digits");
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
+        let mut look_back = self.look_back;
+        // Keys alone pass through sooner, so more tiles start during one read of their status.
+        look_back.reach += u32::from(variant.keys_per_thread == 32 && !variant.has_values);
         let scatter = shader("scatter", include_str!("scatter.wgsl"))
             .include(&tile_shader(&self.gpu, self.tier, window::<K>(&self.gpu, is_large)))
-            .include(&self.look_back.shader())
+            .include(&look_back.shader())
+            .source("groups.wgsl", include_str!("groups.wgsl"))
             .constant("HAS_VALUES", variant.has_values)
             .constant("ROW_BLOCK", 1_u32)
             .read::<u32>("starts")

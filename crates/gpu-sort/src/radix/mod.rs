@@ -314,14 +314,19 @@ mod tests {
             has_stored = true;
         }";
 
-    fn check_with(gpu: &Gpu, look_back: LookBack, widths: &[u32]) {
-        let options =
-            RadixSortOptions::default().keys_per_thread(8).tier(Tier::Auto.resolve(gpu).unwrap());
+    /// Keys for each thread, and tiles: with no groups, and with two whole groups and part of a third.
+    const UNGROUPED: (u32, u32) = (8, 7);
+    const GROUPED: (u32, u32) = (16, 2 * kernels::GROUP + 11);
+
+    fn check_with(gpu: &Gpu, look_back: LookBack, (rows, tiles): (u32, u32), widths: &[u32]) {
+        let options = RadixSortOptions::default()
+            .keys_per_thread(rows)
+            .tier(Tier::Auto.resolve(gpu).unwrap());
         let mut sort = RadixSort::new(gpu, &options).unwrap();
         let mut recipe = sort.engine.recipe.clone();
         recipe.look_back = look_back;
         sort.engine = Engine::new(recipe).unwrap();
-        let count = 7 * 8 * ranking::RADIX + 5;
+        let count = tiles * rows * ranking::RADIX + 5;
         let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
         for &bits in widths {
             let order = Order::ascending().bits(bits);
@@ -340,9 +345,16 @@ mod tests {
     fn late_tiles_and_long_searches_give_the_same_order() {
         for gpu in gpus() {
             for look_back in faults::all(LookBack::new(&gpu, ranking::RADIX)) {
-                check_with(&gpu, look_back, &[32, 13]);
+                check_with(&gpu, look_back, UNGROUPED, &[32, 13]);
             }
         }
+    }
+
+    #[test]
+    fn late_tiles_and_late_groups_give_the_same_order() {
+        let gpu = test_support::gpu();
+        let [lossy, ..] = faults::all(LookBack::new(&gpu, ranking::RADIX));
+        check_with(&gpu, lossy, GROUPED, &[32, 13]);
     }
 
     #[test]
@@ -350,6 +362,6 @@ mod tests {
         let gpu = test_support::gpu();
         let mut look_back = LookBack::new(&gpu, ranking::RADIX);
         look_back.status = STRICT_STATUS;
-        check_with(&gpu, look_back, &[8, 13, 24, 17, 31, 9]);
+        check_with(&gpu, look_back, UNGROUPED, &[8, 13, 24, 17, 31, 9]);
     }
 }

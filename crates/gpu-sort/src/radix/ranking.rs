@@ -45,7 +45,7 @@ pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32) -> Shader {
         Tier::Subgroup => Shader::new("rank_subgroup.wgsl", include_str!("rank_subgroup.wgsl"))
             .include(&ballot(gpu))
             .constant("DIGIT_BITS", DIGIT_BITS)
-            .constant("TURNS", TEAM / gpu.info().subgroup_min_size.clamp(4, TEAM)),
+            .constant("LANE_BITS", gpu.info().subgroup_min_size.clamp(4, TEAM).ilog2()),
         _ => Shader::new("rank_portable.wgsl", include_str!("rank_portable.wgsl")),
     };
     Shader::new("tile.wgsl", include_str!("tile.wgsl"))

@@ -12,10 +12,10 @@ fn main(thread: Thread, group: Workgroup) {
     }
     let tile = take_tile_(thread, group, tiles);
     // Each call becomes code of its own, in which the rows are a constant.
-    if has_short_tiles(group.items) {
-        scatter(thread, group, tile, SHORT_ROWS);
-    } else {
+    if !has_short_tiles(group.items) {
         scatter(thread, group, tile, KEYS);
+    } else {
+        scatter(thread, group, tile, SHORT_ROWS);
     }
 }
 
@@ -35,6 +35,7 @@ fn scatter(thread: Thread, group: Workgroup, tile: u32, rows: u32) {
     // Counting comes before ranking, so that later tiles can have the counts sooner.
     let count = count_digits(rank, rows, params.digit);
     publish_(tile, rank, count);
+    add_to_group(tiles_for(group.items), tile, rank, count);
     let start = place_keys(thread, rows, params.digit, count);
 
     @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
@@ -129,6 +130,13 @@ fn status_index_(tile: u32, digit: u32) -> u32 {
 
 fn channels_() -> u32 {
     return params.digit.z + 1u;
+}
+
+fn first_search_(group: Workgroup, tile: u32, digit: u32) -> Search_ {
+    if has_groups(tiles_for(group.items)) {
+        return sum_by_groups(tiles_for(group.items), tile, digit);
+    }
+    return Search_(tile, 0u, false);
 }
 
 // A late tile is never the last one, so it is full, and no pass writes the keys that it reads.

@@ -13,3 +13,8 @@ fn tiles_for(count: u32) -> u32 {
     let tile = rows_for(count) * RADIX;
     return (count + tile - 1u) / tile;
 }
+
+// Whether a sort of this many tiles takes the shortcut of `groups.wgsl`.
+fn has_groups(tiles: u32) -> bool {
+    return MOST_GROUPED_TILES > 0u && tiles <= MOST_GROUPED_TILES;
+}
