@@ -19,6 +19,15 @@ pub(crate) fn is_software(gpu: &Gpu) -> bool {
     gpu.info().device_type == wgpu::DeviceType::Cpu
 }
 
+/// Whether DirectX's older compiler may get the kernels. It takes seconds over a small unrolled tile,
+/// and up to minutes over a large one. It has no subgroups, and a browser does not say which compiler
+/// it has. Software adapters count too, so that the tests assemble what FXC would get.
+pub(crate) fn may_use_fxc(gpu: &Gpu) -> bool {
+    let backend = gpu.info().backend;
+    let is_possible = matches!(backend, wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu);
+    (is_possible || is_software(gpu)) && !gpu.features().contains(wgpu::Features::SUBGROUP)
+}
+
 /// Workgroups for a kernel that strides over its items: enough to fill the device, and few enough
 /// that joining their results is cheap.
 pub(crate) fn striding_workgroups(gpu: &Gpu) -> u32 {

@@ -35,9 +35,9 @@ fn check(gpu: &Gpu, sum: &PrefixSum, count: u32, options: [bool; 3]) {
 
 #[test]
 fn sums_match_at_every_boundary_and_at_random() {
-    for (gpu, tier) in devices() {
+    for ((gpu, tier), tile) in devices().into_iter().zip([5376, 3584]) {
         let sum = PrefixSum::new(&gpu, &PrefixSumOptions::default().tier(tier)).unwrap();
-        for (case, count) in scan_sizes(5376).into_iter().rev().enumerate() {
+        for (case, count) in scan_sizes(tile).into_iter().rev().enumerate() {
             check(&gpu, &sum, count, [1, 2, 4].map(|bit| case & bit != 0));
         }
         let test = |(count, options)| {

@@ -3,7 +3,7 @@
 use gpu_core::{Arg, Batch, Buffer, Count, Gpu, Kernel, Result, Shader, Tier};
 
 use crate::look_back::{Chain, LookBack};
-use crate::support::fit;
+use crate::support::{fit, may_use_fxc};
 
 /// The rows of a tile that pass through workgroup memory together. It is odd, so that threads reading
 /// their own runs use different banks.
@@ -47,7 +47,8 @@ impl PrefixSum {
     }
 
     fn with_look_back(gpu: &Gpu, options: &PrefixSumOptions, look_back: LookBack) -> Result<Self> {
-        let chain = Chain::new(gpu, look_back, options.tier, ITEMS_PER_THREAD, "prefix sum total")?;
+        let items = if may_use_fxc(gpu) { ITEMS_PER_THREAD - WINDOW } else { ITEMS_PER_THREAD };
+        let chain = Chain::new(gpu, look_back, options.tier, items, "prefix sum total")?;
         let amounts = |buffer| {
             let wgsl = format!("fn amount(index: u32) -> u32 {{ return {buffer}[index]; }}");
             Shader::new("amounts", wgsl).source("tile_sum.wgsl", include_str!("tile_sum.wgsl"))

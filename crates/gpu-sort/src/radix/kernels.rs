@@ -6,11 +6,11 @@ use gpu_core::{Error, Gpu, Kernel, Result, Shader, Tier, WorkgroupScan, wgpu};
 
 use super::RadixSortOptions;
 use super::digits::{DIGIT_BITS, DigitTable};
-use super::ranking::{RADIX, may_use_fxc, moving_shader, resolve_tier, tile_shader, window};
+use super::ranking::{RADIX, moving_shader, resolve_tier, tile_shader, window};
 use crate::Key;
 use crate::look_back::LookBack;
 use crate::order::Comparison;
-use crate::support::{is_software, shader};
+use crate::support::{is_software, may_use_fxc, shader};
 
 /// The largest capacities at which 8 and 16 keys a thread are the fastest.
 const MOST_FOR_8: u32 = 1 << 17;

@@ -1,10 +1,10 @@
 //! What the sort and the segmented sort share: their tier, their data, and `tile.wgsl`.
 
-use gpu_core::{Arg, Buffer, Gpu, Result, Shader, Tier, WorkgroupScan, wgpu};
+use gpu_core::{Arg, Buffer, Gpu, Result, Shader, Tier, WorkgroupScan};
 
 use super::digits::DIGIT_BITS;
 use crate::Key;
-use crate::support::{THREADS, ballot, is_software};
+use crate::support::{THREADS, ballot};
 
 /// The values of a digit, and the threads of a workgroup.
 pub(super) const RADIX: u32 = THREADS;
@@ -21,15 +21,6 @@ pub(super) fn resolve_tier(gpu: &Gpu, tier: Tier) -> Result<Tier> {
         Tier::Auto if gpu.info().subgroup_min_size < TEAM => Ok(Tier::Portable),
         tier => tier.resolve(gpu),
     }
-}
-
-/// Whether DirectX's older compiler may get the kernels. It takes seconds over a tile of one small
-/// window, and up to minutes over a larger one. It has no subgroups, and a browser does not say which
-/// compiler it has. Software adapters count too, so that the tests assemble what FXC would get.
-pub(super) fn may_use_fxc(gpu: &Gpu) -> bool {
-    let backend = gpu.info().backend;
-    let is_possible = matches!(backend, wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu);
-    (is_possible || is_software(gpu)) && !gpu.features().contains(wgpu::Features::SUBGROUP)
 }
 
 /// The rows of the ordered tile that are in workgroup memory at once.

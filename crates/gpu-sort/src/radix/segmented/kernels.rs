@@ -5,8 +5,8 @@ use gpu_core::{Gpu, Kernel, Result, Shader, Tier, WorkgroupScan};
 use crate::Key;
 use crate::order::Comparison;
 use crate::radix::digits::DigitTable;
-use crate::radix::ranking::{RADIX, may_use_fxc, tile_shader, window};
-use crate::support::{THREADS, shader};
+use crate::radix::ranking::{RADIX, tile_shader, window};
+use crate::support::{THREADS, may_use_fxc, shader};
 
 /// The longest list that is sorted by counting, a thread for each item.
 pub(super) const SHORT: u32 = THREADS;
