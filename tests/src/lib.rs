@@ -22,5 +22,6 @@ pages! {
     mesh_normals: "docs/mesh-normals.md",
     splat_editing: "docs/splat-editing.md",
     splat_files: "docs/splat-files.md",
+    splat_streaming: "docs/splat-streaming.md",
     splats: "docs/splats.md",
 }

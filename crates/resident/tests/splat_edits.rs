@@ -180,3 +180,30 @@ fn the_habits_of_real_captures_change_nothing() {
     assert!((1200..1210).contains(&converted("haze", &["--remove-floaters"]).len()));
     assert_eq!(converted("sky", &["--remove-floaters"]).len(), 1700);
 }
+
+#[test]
+fn a_streamed_sog_is_written_drawn_under_a_budget_and_read_back() {
+    let scratch = scratch();
+    let printed = scratch.succeeds(&words("a.ply --out new/city/lod-meta.json"));
+    assert_eq!(printed.stdout, "3 splats, SH degree 0\n3 levels of detail\n");
+    scratch.succeeds(&words("a.ply a.ply --out new/city/lod-meta.json"));
+    scratch.succeeds(&words("new/city --out b.ply"));
+    assert_eq!(Scene::open(scratch.path("b.ply")).unwrap().len(), 6);
+
+    let look = |line: &str| {
+        picture(&scratch, &words(&format!("{line} --size 40x30 --eye 3,-3,3 --target 0,0,0")))
+    };
+    let differ =
+        |a: &RgbImage, b: &RgbImage| a.iter().zip(b.iter()).any(|(a, b)| a.abs_diff(*b) > 8);
+    let (whole, merged) = (look("a.ply a.ply"), look("a.ply --budget 1"));
+    assert!(differ(&whole, &merged) && merged.iter().any(|&value| value > 0));
+    assert_eq!(look("a.ply a.ply --budget 6"), whole);
+    assert!(!differ(&look("new/city/lod-meta.json"), &whole));
+
+    fs::remove_file(scratch.path("new/city/0_0/sh0.webp")).unwrap();
+    let printed = scratch.succeeds(&words("new/city --size 40x30 --frames 2 --out turn/"));
+    assert_eq!(printed.stderr.matches("sh0.webp").count(), 1, "{}", printed.stderr);
+    scratch.fails(&words("new/city --out c.ply"), &["0_0/sh0.webp"]);
+    scratch.fails(&words("none.ply --out other/lod-meta.json"), &["none.ply"]);
+    scratch.fails(&words("new/city --pool 1000 --out c.png"), &["coarsest level", "pool"]);
+}

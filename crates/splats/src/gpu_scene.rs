@@ -1,7 +1,7 @@
 //! A scene on the GPU.
 
 use gpu_arrays::{Arrays, Bundle, Column, Storage};
-use gpu_core::{Batch, Gpu, Result, check_limit, check_range};
+use gpu_core::{Batch, Error, Gpu, Result, check_limit, check_range};
 
 use crate::budget::tables::{PAGE, Tables};
 use crate::bundles::{self, Band, pack};
@@ -51,23 +51,29 @@ impl GpuScene {
     ///
     /// # Errors
     ///
-    /// If the device has no room for them.
+    /// If the device has no room for them, or some are still in files.
     pub fn from_levels(gpu: &Gpu, levels: &Levels) -> Result<Self> {
-        let degree = levels.settings.sh_degree();
+        let Some(chunks) = levels.held_chunks() else {
+            return Err(Error::invalid(
+                "the levels",
+                "they are in files, so draw them with a `Stream`",
+            ));
+        };
+        let degree = levels.sh_degree();
         let tables = Tables::new(gpu, &levels.index, true)?;
         let mut packed = pack::columns(&levels.settings, degree);
-        for chunk in &levels.chunks {
-            let padding = chunk.len().next_multiple_of(PAGE as usize) - chunk.len();
-            for ((_, all), (_, words)) in packed.iter_mut().zip(pack::columns(chunk, degree)) {
-                all.extend(&words);
-                all.resize(all.len() + words.len() / chunk.len() * padding, 0);
+        for (chunk, listed) in chunks.iter().zip(&levels.index.chunks) {
+            let room = listed.count.next_multiple_of(PAGE) as usize;
+            for ((_, all), (_, mut words)) in packed.iter_mut().zip(pack::columns(chunk, degree)) {
+                words.resize(words.len() / chunk.len() * room, 0);
+                all.append(&mut words);
             }
         }
         let columns: Vec<_> = packed.iter().map(|(name, words)| Column::new(name, words)).collect();
         Ok(Self {
             arrays: Arrays::from_columns(gpu, "splats", &bundles_of(degree), &columns, Storage)?,
             antialiasing: levels.settings.antialiasing(),
-            over_opaque: levels.chunks.iter().any(is_over_opaque),
+            over_opaque: chunks.into_iter().any(is_over_opaque),
             painted: tables.bounds,
             tables: Some(tables),
         })
@@ -140,6 +146,56 @@ impl GpuScene {
     /// The GPU memory that it holds, in bytes.
     pub fn byte_len(&self) -> u64 {
         self.arrays.byte_len() + self.tables.as_ref().map_or(0, Tables::byte_len)
+    }
+
+    /// Room for `capacity` splats of `levels`, whose `tables` say which are where.
+    pub(crate) fn pool(
+        gpu: &Gpu,
+        levels: &Levels,
+        tables: Tables,
+        capacity: u32,
+        sh_degree: u32,
+    ) -> Result<Self> {
+        let mut arrays = Arrays::new(gpu, "splat pool", &bundles_of(sh_degree), capacity, Storage)?;
+        arrays.set_count(capacity)?;
+        let (antialiasing, painted) = (levels.settings.antialiasing(), tables.bounds);
+        Ok(Self { arrays, antialiasing, over_opaque: true, painted, tables: Some(tables) })
+    }
+
+    /// A capacity whose textures take no more than `bytes`, padding included.
+    pub(crate) fn capacity_within(gpu: &Gpu, bytes: u64, sh_degree: u32) -> u32 {
+        let bundles = bundles_of(sh_degree);
+        let channels = bundles.iter().flat_map(Bundle::channels);
+        let each: u64 = channels.map(|channel| u64::from(channel.format().size())).sum();
+        let most = Arrays::max_capacity(gpu, &bundles).min(1 << 31);
+        let fitting = u32::try_from(bytes / each).unwrap_or(most).min(most);
+        // Multiples of these are not padded.
+        let step = match fitting {
+            ..8192 => 16,
+            8192..65_536 => 8192,
+            _ => (fitting.next_power_of_two() / 32).max(65_536),
+        };
+        fitting - fitting % step
+    }
+
+    /// Records writing the columns that `pack` made to `pages` of a pool, as far as both reach.
+    pub(crate) fn upload_pages(
+        &mut self,
+        batch: &mut Batch<'_>,
+        pages: &[u32],
+        columns: &[(String, Vec<u32>)],
+    ) -> Result<()> {
+        // The first column has four words for each splat.
+        let count = columns[0].1.len() / 4;
+        for (name, words) in columns {
+            let (page_len, mut left) = (words.len() / count * PAGE as usize, &words[..]);
+            for run in pages.chunk_by(|page, next| page + 1 == *next) {
+                let (words, rest) = left.split_at(left.len().min(run.len() * page_len));
+                self.arrays.upload(batch, name, run[0] * PAGE, words)?;
+                left = rest;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn painted(&self) -> Option<Bounds> {

@@ -14,6 +14,7 @@ mod quads;
 mod scene;
 mod self_test;
 mod sorter;
+mod stream;
 mod tiles;
 
 pub use gpu_arrays;
@@ -33,4 +34,7 @@ pub use quads::QuadRenderer;
 pub use scene::{Antialiasing, Axes, Bounds, Scene, SortBy, Splat, Warning};
 pub use self_test::SELF_TEST;
 pub use sorter::{SortBits, Sorter};
+#[cfg(feature = "sog")]
+pub use stream::Source;
+pub use stream::{Stream, StreamOptions};
 pub use tiles::{TileRenderer, TileTarget, TileUsage};

@@ -5,6 +5,8 @@
 
 #[cfg(target_arch = "wasm32")]
 mod device;
+#[cfg(target_arch = "wasm32")]
+mod streaming;
 
 use anyhow::{Result, ensure};
 use gpu_core::Gpu;
@@ -49,6 +51,14 @@ pub async fn run() -> Result<Vec<String>, String> {
         anyhow::Ok(passed)
     };
     all.await.map_err(|error| format!("{error:#}"))
+}
+
+/// Streams the splats in the folder at `url`, and reports what was drawn and what failed.
+#[cfg(target_arch = "wasm32")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub async fn stream(url: String) -> Result<Vec<String>, String> {
+    let report = async { streaming::stream(&Gpu::new().await?, &url).await };
+    report.await.map_err(|error| format!("{error:#}"))
 }
 
 #[test]

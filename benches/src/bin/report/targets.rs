@@ -193,6 +193,21 @@ fn targets() -> Vec<Target> {
         1.2,
         None,
     );
+    for (view, case, musts) in [
+        ("whole", "budget-whole", [33.2, 32.1, 28.5]),
+        ("close", "budget-close", [31.4, 30.5, 26.5]),
+    ] {
+        for (budget, must) in [250_000, 125_000, 31_000].into_iter().zip(musts) {
+            let figure = Field(ours(case, Some(budget)), "psnr_db");
+            let what = format!("budget of {},000 splats, {view}, dB", budget / 1000);
+            add(&what, figure, AtLeast, must, Some(must + 2.0));
+        }
+    }
+    let (build, city) = (Time(ours("levels-build", None)), ours("stream-city", None));
+    add("levels of a million splats, ms", build, AtMost, 2000.0, Some(700.0));
+    add("100 million splats streamed, ms a frame", Time(city), AtMost, 1.5, Some(0.8));
+    let growth = Ratio(city, ours("stream-city", Some(10_000_000)));
+    add("100 million splats streamed, time over 10 million", growth, AtMost, 1.3, Some(1.1));
     add(
         "loading a PLY, MB a second",
         Field(ours("load-ply", None), "mb_per_s"),

@@ -1,8 +1,8 @@
 //! Outputs that take a while to write. They wait in a hidden folder until all are written, so that
 //! a run that fails leaves nothing and damages nothing.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -38,6 +38,14 @@ impl Target {
         let (folder, name) =
             path.parent().zip(path.file_name()).context("the output has no name")?;
         Self::new(&fs::canonicalize(folder)?, Names::One(name.into()))
+    }
+
+    /// An index, in a folder that is created if need be, with files in folders beside it.
+    pub(crate) fn tree(index: &Path) -> Result<Self> {
+        let index = std::path::absolute(index)?;
+        let (folder, name) =
+            index.parent().zip(index.file_name()).context("the output has no name")?;
+        Self::new(folder, Names::One(name.into()))
     }
 
     pub(crate) fn folder(
@@ -77,6 +85,32 @@ impl Target {
         self.staging.path().join(self.name(number))
     }
 
+    /// Stages the file `name` of a folder beside the index.
+    pub(crate) fn write_below(&self, folder: &str, name: &str, bytes: &[u8]) -> io::Result<()> {
+        let folder = self.staging.path().join(folder);
+        if !folder.is_dir() {
+            fs::create_dir(&folder)?;
+        }
+        fs::write(folder.join(name), bytes)
+    }
+
+    /// Their paths within the staging folder. Those in folders come first, before their index.
+    fn staged_files(&self) -> io::Result<Vec<PathBuf>> {
+        let (mut below, mut files) = (Vec::new(), Vec::new());
+        for entry in fs::read_dir(&self.staging)? {
+            let entry = entry?;
+            let name = PathBuf::from(entry.file_name());
+            if entry.file_type()?.is_dir() {
+                for file in fs::read_dir(entry.path())? {
+                    below.push(name.join(file?.file_name()));
+                }
+            } else {
+                files.push(name);
+            }
+        }
+        Ok([below, files].concat())
+    }
+
     /// Moves every file into its place.
     pub(crate) fn commit(&self) -> Result<()> {
         Self::commit_all([self])
@@ -89,21 +123,26 @@ impl Target {
     }
 
     fn move_files(&self) -> Result<()> {
-        let staged = fs::read_dir(&self.staging)?.collect::<Result<Vec<_>, _>>()?;
-        let places = || staged.iter().map(|entry| self.folder.path.join(entry.file_name()));
-        for path in places() {
+        let staged = self.staged_files()?;
+        for name in &staged {
+            let path = self.folder.path.join(name);
             ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+            let in_the_way = path.parent().filter(|folder| folder.is_file());
+            ensure!(in_the_way.is_none(), "cannot write {}: its folder is a file", path.display());
         }
-        for (entry, path) in staged.iter().zip(places()) {
+        for name in &staged {
+            let (from, path) = (self.staging.path().join(name), self.folder.path.join(name));
             if let Ok(replaced) = fs::metadata(&path) {
-                fs::set_permissions(entry.path(), replaced.permissions())?;
+                fs::set_permissions(&from, replaced.permissions())?;
             }
-            fs::rename(entry.path(), &path)
+            let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+            folder
+                .and_then(|()| fs::rename(from, &path))
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         // A video encoder would run on into the frames of an earlier, longer run.
         let next = self.final_path(staged.len());
-        if staged.len() > 1 && next.exists() {
+        if matches!(self.names, Names::Numbered { .. }) && staged.len() > 1 && next.exists() {
             eprintln!("warning: {} and any after it are from an earlier run", next.display());
         }
         Ok(())

@@ -10,10 +10,11 @@ use eframe::egui;
 use splats::{FileError, FileErrorKind, Scene, SceneReader};
 
 use crate::mesh::{self, Mesh};
+use crate::scenes::splats::Model;
 
 pub(super) enum Loaded {
     Mesh(Mesh),
-    Splats(Scene),
+    Splats(Model),
 }
 
 pub(super) struct Loading {
@@ -68,6 +69,10 @@ fn read(path: &Path, report: impl FnMut(f32)) -> Result<Loaded> {
     if is_mesh(path, || std::fs::read(path).is_ok_and(|bytes| has_splats(&bytes))) {
         return mesh();
     }
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    if let Some(model) = runtime.block_on(Model::open_streamed(path, None))? {
+        return Ok(Loaded::Splats(model));
+    }
     splats_or_mesh(SceneReader::new().on_progress(report).open(path), mesh)
 }
 
@@ -94,7 +99,7 @@ fn splats_or_mesh(
     mesh: impl FnOnce() -> Result<Loaded>,
 ) -> Result<Loaded> {
     match splats {
-        Ok(scene) => Ok(Loaded::Splats(scene)),
+        Ok(scene) => Ok(Loaded::Splats(scene.into())),
         Err(error) if error.kind() == FileErrorKind::Foreign => mesh().map_err(|_| error.into()),
         Err(error) => Err(error.into()),
     }

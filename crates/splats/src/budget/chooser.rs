@@ -10,7 +10,7 @@ use super::tables::{ABSENT, Leaf, Level, PAGE, STEPS_PER_OCTAVE, Tables};
 /// The bins of the scale in `worth.wgsl`.
 const BINS: i32 = 1 << 13;
 /// The bins over which one level fades into the next.
-const FADE: i32 = 16;
+const FADE: i32 = 8;
 
 gpu_core::wgsl_struct! {
     /// What a leaf draws: a level, and a coarser one that is fading out.

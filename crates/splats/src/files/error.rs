@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 
 /// Why a file was not read or written. Its message is one line, with the file's name where that is known.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FileError {
     kind: FileErrorKind,
     message: String,
@@ -66,7 +66,7 @@ impl FileError {
     }
 
     /// Says which file, or which part of one, the error is about.
-    pub(super) fn within(self, place: impl Display) -> Self {
+    pub(crate) fn within(self, place: impl Display) -> Self {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
     }
 }

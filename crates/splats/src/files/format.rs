@@ -17,7 +17,8 @@ pub enum Format {
     Splat,
     /// Niantic's SPZ, versions 1 to 4.
     Spz,
-    /// PlayCanvas's SOG, versions 1 to 3: a ZIP, or a `meta.json` beside its images.
+    /// PlayCanvas's SOG, versions 1 to 3: a ZIP, or a `meta.json` beside its images. The
+    /// `lod-meta.json` of a streamed one reads as its finest level.
     Sog,
     /// glTF or GLB with `KHR_gaussian_splatting`.
     Gltf,
@@ -82,12 +83,8 @@ impl Format {
         let has = |key: &str| json.windows(key.len()).any(|window| window == key.as_bytes());
         if has("\"accessors\"") {
             Ok(Self::Gltf)
-        } else if has("\"means\"") {
+        } else if has("\"means\"") || has("\"lodLevels\"") {
             Ok(Self::Sog)
-        } else if has("\"lodLevels\"") {
-            Err(FileError::unsupported(
-                "this is the index of a streamed SOG; open the meta.json of one of its parts",
-            ))
         } else {
             Err(FileError::foreign("this JSON is neither a SOG meta.json nor glTF with splats"))
         }

@@ -22,7 +22,7 @@ mod losses;
 mod ply;
 mod reader;
 #[cfg(feature = "sog")]
-mod sog;
+pub(crate) mod sog;
 #[cfg(feature = "splat")]
 mod splat;
 #[cfg(feature = "spz")]

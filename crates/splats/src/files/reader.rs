@@ -93,7 +93,8 @@ impl<'a> SceneReader<'a> {
         let mut path = path.as_ref().to_owned();
         self.name = path.display().to_string();
         if path.is_dir() {
-            path.push("meta.json");
+            let is_streamed = !path.join("meta.json").exists();
+            path.push(if is_streamed { "lod-meta.json" } else { "meta.json" });
             if !path.exists() {
                 let error = FileError::foreign("this is a folder, without the meta.json of a SOG");
                 return Err(error.within(self.name));

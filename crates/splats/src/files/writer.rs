@@ -24,7 +24,7 @@ use crate::{Axes, Scene, Warning};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SceneWriter {
-    format: Format,
+    pub(super) format: Format,
     axes: Option<Axes>,
 }
 
@@ -78,7 +78,7 @@ impl SceneWriter {
     }
 }
 
-fn check_values(scene: &Scene) -> Result<()> {
+pub(super) fn check_values(scene: &Scene) -> Result<()> {
     if scene.is_empty() {
         return Err(FileError::unrepresentable("the scene has no splats"));
     }

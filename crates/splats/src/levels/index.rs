@@ -4,6 +4,9 @@ use glam::{Vec3, Vec4};
 
 use crate::{Bounds, Splat};
 
+/// More would crowd the scale on which they compete for a budget.
+#[cfg(feature = "sog")]
+pub(crate) const MAX_LEVELS: u32 = 32;
 /// The share of a leaf's splats that may lie outside its core.
 const STRAYS: f32 = 0.1;
 
@@ -43,10 +46,14 @@ pub(crate) struct Run {
 }
 
 impl Index {
+    /// The highest level that any chunk has.
+    pub(crate) fn coarsest(&self) -> u32 {
+        self.chunks.iter().map(|chunk| chunk.level).max().unwrap_or(0)
+    }
+
     /// The number of splats in each level, finest first.
     pub(crate) fn counts(&self) -> Vec<u64> {
-        let levels = self.chunks.iter().map(|chunk| chunk.level + 1).max().unwrap_or(0);
-        let mut counts = vec![0; levels as usize];
+        let mut counts = vec![0; self.coarsest() as usize + 1];
         for chunk in &self.chunks {
             counts[chunk.level as usize] += u64::from(chunk.count);
         }

@@ -3,14 +3,30 @@
 use glam::Vec3;
 
 use super::Room;
-use super::blob::Blob;
+use super::blob::{Blob, area};
 use super::pairs::Matcher;
 use crate::scene::sh_count;
+use crate::scene::statistics::{quantile, sample};
 use crate::scene::tree::{Point, Tree};
 use crate::{Scene, Splat};
 
-/// A round merges one pair for this many splats, so that it takes only the cheap merges.
-const SPLATS_PER_MERGE: usize = 4;
+/// A round merges up to this many pairs for every ten splats, so that two rounds can halve them.
+const MERGES_IN_TEN: usize = 3;
+
+/// What merging needs to know of the whole scene.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    is_flat: bool,
+    typical_area: f32,
+}
+
+impl Traits {
+    pub(super) fn of(scene: &Scene) -> Self {
+        let areas = sample(scene.splats()).map(|splat| (splat.area(), 1.0));
+        let median = Some(quantile(areas, 0.5)).filter(|area| area.is_normal());
+        Self { is_flat: scene.is_flat(), typical_area: median.unwrap_or(1.0) }
+    }
+}
 
 /// Where a blob came from.
 #[derive(Clone, Copy)]
@@ -22,13 +38,20 @@ struct Origin {
 
 /// Copies the splats that `points` name to the first room, and merges them down to fill each of
 /// the others. Returns the error of each.
-pub(super) fn fill(scene: &Scene, points: &[Point], rooms: &mut [Room], flat: bool) -> Vec<f32> {
+pub(super) fn fill(
+    scene: &Scene,
+    points: &[Point],
+    rooms: &mut [Room],
+    traits: Traits,
+) -> Vec<f32> {
     let width = sh_count(scene.sh_degree());
     for (place, point) in points.iter().enumerate() {
         rooms[0].splats[place] = scene.splats()[point.index as usize];
         rooms[0].sh[place * width..][..width].copy_from_slice(scene.sh(point.index as usize));
     }
-    let blobs = rooms[0].splats.iter().map(Blob::new).collect();
+    let blobs: Vec<_> =
+        rooms[0].splats.iter().map(|splat| Blob::new(splat, traits.typical_area)).collect();
+    let exposure = exposure(&blobs);
     let mut merger = Merger { blobs, width, ..Merger::default() };
     let mut errors = vec![0.0];
     for level in 1..rooms.len() {
@@ -38,10 +61,20 @@ pub(super) fn fill(scene: &Scene, points: &[Point], rooms: &mut [Room], flat: bo
             merger.round(room.splats.len());
         }
         merger.sort_through_space();
-        merger.store(finer.splats, room, flat);
-        errors.push(merger.error.min(f32::MAX));
+        merger.store(finer.splats, room, traits.is_flat);
+        errors.push((merger.error * exposure).min(f32::MAX));
     }
     errors
+}
+
+/// How much of the blobs' error shows. Where they lie many layers deep, most are hidden.
+fn exposure(blobs: &[Blob]) -> f32 {
+    let mut all = Blob { weight: 1.0, ..blobs[0] };
+    for &blob in &blobs[1..] {
+        all.absorb(&Blob { weight: 1.0, ..blob });
+    }
+    let uncovered = area(all.blurred(), all.skew) / all.paint;
+    if uncovered < 1.0 { uncovered.powf(0.3) } else { 1.0 }
 }
 
 #[derive(Default)]
@@ -67,7 +100,7 @@ impl Merger {
     /// Merges the cheapest pairs, but leaves at least `least` blobs.
     fn round(&mut self, least: usize) {
         let len = self.blobs.len();
-        let most = (len - least).min(len.div_ceil(SPLATS_PER_MERGE));
+        let most = (len - least).min((len * MERGES_IN_TEN).div_ceil(10));
         let mut keep = vec![true; len];
         for (a, b, cost) in self.matcher.cheapest(&self.blobs, most) {
             // The heavier stays where it is in the list, among its neighbours.

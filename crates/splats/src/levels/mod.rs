@@ -1,20 +1,28 @@
-//! Levels of detail in main memory.
+//! Levels of detail, in main memory or in files.
 
 mod blob;
 pub(crate) mod index;
 mod leaf;
+#[cfg(feature = "sog")]
+mod open;
 mod pairs;
+mod stored;
+
+use std::sync::Arc;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::scene::sh_count;
 use crate::scene::tree::{Point, Tree};
-use crate::{Scene, Splat};
+use crate::{Axes, Bounds, FileError, Scene, Splat};
 use index::{Chunk, Index, Leaf, Run};
+pub(crate) use stored::Stored;
 
-/// The splats in a leaf at its finest level.
-const LEAF: usize = 1 << 10;
+/// The fewest and the most splats in a leaf at its finest level.
+const LEAF_SIZES: [usize; 2] = [1 << 10, 1 << 14];
+/// Leaves grow to stay this few, which keeps the index small.
+const LEAVES: usize = 1 << 13;
 /// The splats in a chunk, which is what a stream loads and evicts.
 const CHUNK: usize = 1 << 16;
 
@@ -22,6 +30,8 @@ const CHUNK: usize = 1 << 16;
 ///
 /// The scene is cut into leaves of neighbouring splats, and a frame draws each leaf at a level of
 /// its own. All the levels together take twice the memory of the scene.
+/// [`GpuScene::from_levels`](crate::GpuScene::from_levels) uploads them all, and a
+/// [`Stream`](crate::Stream) those that frames need.
 ///
 /// ```
 /// use splats::{Levels, Scene, Splat, glam::Vec3};
@@ -33,9 +43,12 @@ const CHUNK: usize = 1 << 16;
 pub struct Levels {
     pub(crate) index: Index,
     /// The splats of each chunk of the index.
-    pub(crate) chunks: Vec<Scene>,
+    pub(crate) stored: Arc<[Stored]>,
     /// No splats, and the scene's degree, axes and other settings.
     pub(crate) settings: Scene,
+    bounds: Option<Bounds>,
+    /// What went wrong in opening them, for a stream to report.
+    pub(crate) errors: Vec<FileError>,
 }
 
 /// Where one level of one leaf is written.
@@ -52,7 +65,8 @@ impl Levels {
         let points = finite.map(|(index, splat)| Point { position: splat.center, index });
         let tree = Tree::of_points(points.collect());
         let count = tree.points().len();
-        let levels = count.min(LEAF).next_power_of_two().ilog2() + 1;
+        let leaf = count.div_ceil(LEAVES).next_power_of_two().clamp(LEAF_SIZES[0], LEAF_SIZES[1]);
+        let levels = count.min(leaf).next_power_of_two().ilog2() + 1;
 
         let mut index = Index::default();
         for level in 0..levels {
@@ -64,10 +78,10 @@ impl Levels {
             index.chunks.iter().map(|chunk| scene.blank(chunk.count as usize)).collect();
 
         let mut leaves: Vec<_> =
-            tree.points().chunks(LEAF).map(|points| (points, Vec::new(), Vec::new())).collect();
+            tree.points().chunks(leaf).map(|points| (points, Vec::new(), Vec::new())).collect();
         let (width, mut next) = (sh_count(scene.sh_degree()), 0);
         for (number, (chunk, splats)) in (0..).zip(index.chunks.iter().zip(&mut chunks)) {
-            let size = LEAF >> chunk.level;
+            let size = leaf >> chunk.level;
             let mut sh = splats.sh.chunks_mut((size * width).max(1));
             for (offset, splats) in (0..).step_by(size).zip(splats.splats.chunks_mut(size)) {
                 let (_, rooms, runs) = &mut leaves[next];
@@ -76,14 +90,35 @@ impl Levels {
                 next = (next + 1) % leaves.len();
             }
         }
-        let flat = scene.is_flat();
+        let traits = leaf::Traits::of(scene);
         let build = |(points, mut rooms, mut runs): (&[Point], Vec<Room<'_>>, Vec<Run>)| {
-            let errors = leaf::fill(scene, points, &mut rooms, flat);
+            let errors = leaf::fill(scene, points, &mut rooms, traits);
             runs.iter_mut().zip(errors).for_each(|(run, error)| run.error = error);
             Leaf::around(rooms[0].splats, runs)
         };
         index.leaves = leaves.into_par_iter().map(build).collect();
-        Self { index, chunks, settings: scene.blank(0) }
+        let stored = chunks.into_iter().map(Stored::Held).collect();
+        Self { index, stored, settings: scene.blank(0), bounds: scene.bounds(), errors: Vec::new() }
+    }
+
+    /// A box around the subject, as [`Scene::bounds`] gives.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.bounds
+    }
+
+    /// Where the scene's axes point.
+    pub fn axes(&self) -> Axes {
+        self.settings.axes()
+    }
+
+    /// The degree of its spherical harmonics.
+    pub fn sh_degree(&self) -> u32 {
+        self.settings.sh_degree()
+    }
+
+    /// The splats of every chunk, unless some are in files.
+    pub(crate) fn held_chunks(&self) -> Option<Vec<&Scene>> {
+        self.stored.iter().map(Stored::held).collect()
     }
 
     /// The number of splats in each level, finest first.

@@ -1,19 +1,27 @@
 //! Finding the pairs of blobs that cost least to merge.
 //!
-//! The cost is that of `scene::merge`. It is worked out four pairs at a time, and only between
-//! blobs that are near each other in their list, which spares the search for neighbours.
+//! A merge costs its change of colour, plus its change of shape (Runnalls's bound, as in
+//! `scene::merge`) times the contrast that would show it. Costs are worked out four pairs at a time,
+//! and only between blobs that are near each other in their list, which spares a search.
 
-use glam::{IVec4, Vec4};
+use glam::{IVec4, Vec3A, Vec4};
 
 use super::blob::Blob;
-use crate::scene::merge::{BLUR, COLOR_COST};
 
 /// How many of the blobs after it a blob may merge with.
 const WINDOW: usize = 16;
+/// Contrast is measured against the colours of this many blobs.
+const SURROUNDINGS: usize = 128;
+/// Even a plain surface has an outline.
+const LEAST_CONTRAST: f32 = 0.0005;
 /// The low bits of a cost, which give way to the distance between its pair in the list.
 const OFFSET_MASK: i32 = 0xff;
 const LANES: usize = 4;
-const FIELDS: usize = 14;
+/// The columns that follow the centre, colour, variance and skew.
+const WEIGHT: usize = 12;
+const CONTRAST: usize = 13;
+const LOG_VOLUME: usize = 14;
+const FIELDS: usize = 15;
 
 /// Two places in the list, the lower first, and what merging them costs.
 pub(super) type Pair = (usize, usize, f32);
@@ -58,17 +66,27 @@ impl Matcher {
     fn price(&mut self, blobs: &[Blob]) {
         let len = blobs.len();
         self.columns.iter_mut().for_each(|column| column.resize(len + LANES, 0.0));
-        for (place, blob) in blobs.iter().enumerate() {
-            let variance = blob.variance + (BLUR * blob.variance.element_sum()).max(1e-30);
-            let vectors = [blob.center, blob.color, variance, blob.skew].map(<[f32; 3]>::from);
-            for (column, &value) in self.columns.iter_mut().zip(vectors.as_flattened()) {
-                column[place] = value;
+        for (first, group) in (0..).step_by(SURROUNDINGS).zip(blobs.chunks(SURROUNDINGS)) {
+            let total: f32 = group.iter().map(|blob| blob.weight).sum();
+            let shares = || group.iter().map(|blob| (blob.color, blob.weight / total));
+            let mean: Vec3A = shares().map(|(color, share)| color * share).sum();
+            let busyness: f32 =
+                shares().map(|(color, share)| color.distance_squared(mean) * share).sum();
+            for (place, blob) in (first..).zip(group) {
+                let vectors =
+                    [blob.center, blob.color, blob.blurred(), blob.skew].map(<[f32; 3]>::from);
+                for (column, &value) in self.columns.iter_mut().zip(vectors.as_flattened()) {
+                    column[place] = value;
+                }
+                self.columns[WEIGHT][place] = blob.weight;
+                self.columns[CONTRAST][place] =
+                    1.1 * blob.color.distance_squared(mean) + 1.65 * busyness + LEAST_CONTRAST;
             }
-            self.columns[12][place] = blob.weight;
         }
         for place in (0..len).step_by(LANES) {
             let own = Lanes::load(&self.columns, place);
-            log_volume(own.variance, own.skew).write_to_slice(&mut self.columns[13][place..]);
+            log_volume(own.variance, own.skew)
+                .write_to_slice(&mut self.columns[LOG_VOLUME][place..]);
         }
         for best in &mut self.best {
             best.clear();
@@ -100,6 +118,7 @@ struct Lanes {
     variance: [Vec4; 3],
     skew: [Vec4; 3],
     weight: Vec4,
+    contrast: Vec4,
     log_volume: Vec4,
 }
 
@@ -113,8 +132,9 @@ impl Lanes {
             color: three(3),
             variance: three(6),
             skew: three(9),
-            weight: one(12),
-            log_volume: one(13),
+            weight: one(WEIGHT),
+            contrast: one(CONTRAST),
+            log_volume: one(LOG_VOLUME),
         }
     }
 
@@ -130,9 +150,12 @@ impl Lanes {
         let variance = each(|i| mix(self.variance[i], other.variance[i]) + pull[i] * apart[i]);
         let skew = each(|i| mix(self.skew[i], other.skew[i]) + pull[i] * apart[(i + 1) % 3]);
         let growth = log_volume(variance, skew) - mix(self.log_volume, other.log_volume);
+        // Slight changes of shape show even less than their bound says.
+        let growth = growth.max(Vec4::ZERO);
+        let growth = growth * growth / (growth + 0.1);
         let [red, green, blue] = each(|channel| other.color[channel] - self.color[channel]);
         let recolored = spread * (red * red + green * green + blue * blue);
-        let cost = total * (growth.max(Vec4::ZERO) + COLOR_COST * recolored);
+        let cost = total * (growth * mix(self.contrast, other.contrast) + recolored);
         Vec4::select(cost.cmplt(Vec4::MAX), cost.abs(), Vec4::MAX)
     }
 }

@@ -7,9 +7,9 @@ use super::transform::principal_axes;
 
 /// When shapes are compared, each is widened by this share of its own variance. Two discs that
 /// nearly share a plane then count as alike, as they look.
-pub(crate) const BLUR: f32 = 0.01;
+const BLUR: f32 = 0.01;
 /// What a difference of 1 in a colour channel costs, beside the divergence of the shapes.
-pub(crate) const COLOR_COST: f32 = 30.0;
+const COLOR_COST: f32 = 30.0;
 
 /// How much of a picture a splat paints: its opacity times its area.
 fn weight(splat: &Splat) -> f64 {

@@ -83,6 +83,20 @@ fn every_budget_is_kept_and_more_is_better() {
 }
 
 #[test]
+fn a_rope_of_overlapping_splats_gets_no_fatter() {
+    let along = |step: u16| Vec3::X * (f32::from(step) / 2000.0 - 1.0);
+    let rope =
+        Scene::new((0..4000).map(|step| Splat::round(along(step), 0.06, Vec3::ONE)).collect());
+    let (gpu, camera) = (gpu(), camera([96, 64]));
+    let [whole, merged] = [4000, 200].map(|budget| {
+        let scene = leveled(&gpu, &rope);
+        let (picture, _) = draw(&gpu, &mut tiles(&gpu, budget), &camera, &[Object::new(&scene)]);
+        picture.iter().map(|pixel| pixel.w).sum::<f32>()
+    });
+    assert!((0.6..1.05).contains(&(merged / whole)), "{merged} pixels, not {whole}");
+}
+
+#[test]
 fn objects_share_the_budget_and_can_be_picked() {
     let (gpu, scene) = (gpu(), wall(64));
     let dot = Scene::new(vec![Splat::round(Vec3::ZERO, 0.3, Vec3::ONE); 3]);

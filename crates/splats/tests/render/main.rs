@@ -11,4 +11,6 @@ mod pictures;
 mod reference;
 mod scenes;
 mod sorter;
+#[cfg(feature = "files")]
+mod streaming;
 mod tiles;

@@ -12,8 +12,8 @@ use std::process::Command;
 use splats::glam::{Vec3, Vec4};
 use splats::gpu_core::wgpu;
 use splats::{
-    Antialiasing, Axes, Cameras, Format, GpuScene, Object, RenderOptions, Scene, SceneWriter,
-    TileRenderer, TileTarget,
+    Antialiasing, Axes, Cameras, Format, GpuScene, Levels, Object, RenderOptions, Scene,
+    SceneWriter, TileRenderer, TileTarget,
 };
 use tempfile::TempDir;
 use test_support::{block_on, data, gpu};
@@ -21,10 +21,15 @@ use test_support::{block_on, data, gpu};
 const ENDINGS: [&str; 5] = ["spz", "sog", "compressed.ply", "glb", "splat"];
 
 fn splat_transform(input: &Path, output: &Path) {
+    splat_transform_with(&[], input, output);
+}
+
+fn splat_transform_with(flags: &[&str], input: &Path, output: &Path) {
     let program = std::env::var_os("SPLAT_TRANSFORM").expect("run scripts/test-splat-transform");
     let mut command = Command::new(program);
     let run = command
         .args(["--quiet", "--overwrite", "--gpu", "cpu"])
+        .args(flags)
         .args([input, output])
         .output()
         .unwrap();
@@ -62,6 +67,27 @@ fn assert_decodes_alike(path: &Path) -> Scene {
     compare::assert_within(&ours, &theirs, [1e-5, 1e-5, rotation, 1e-5, 1e-5, 1e-5]);
     assert_eq!(ours.antialiasing().is_on(), theirs.antialiasing().is_on());
     decoding
+}
+
+#[test]
+#[ignore = "needs splat-transform"]
+fn it_reads_every_level_of_our_streamed_sog() {
+    let folder = TempDir::new().unwrap();
+    let levels = Levels::new(&Scene::open(data("splats/real/train-1000.ply")).unwrap());
+    let put = |name: &str, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes))
+    };
+    SceneWriter::new(Format::Sog).write_levels(&levels, put).unwrap();
+    let (index, decoded) = (folder.path().join("lod-meta.json"), folder.path().join("level.ply"));
+    for level in [0, 1, levels.counts().len() - 1] {
+        splat_transform_with(&["--select-lod", &level.to_string()], &index, &decoded);
+        let ours =
+            if level == 0 { index.clone() } else { folder.path().join(format!("{level}_0")) };
+        let [ours, theirs] = [&ours, &decoded].map(|path| Scene::open(path).unwrap());
+        assert_eq!(theirs.len() as u64, levels.counts()[level]);
+        compare::assert_within(&ours, &theirs, [1e-5; 6]);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The crates in a browser, at WebGPU's default limits.
 
 use serde_json::json;
+use splats::{Format, Levels, Scene, SceneWriter, Splat, glam::Vec3};
 
 use crate::built;
 use crate::page::{ONLY_COMPATIBILITY_MODE, Page};
@@ -60,6 +61,24 @@ fn planted_errors_are_noticed() {
     );
     let errors = page.errors().concat();
     assert!(errors.contains("planted") && errors.to_lowercase().contains("usage"), "{errors}");
+}
+
+#[test]
+#[ignore = "run by scripts/test-browser"]
+fn splats_stream_over_http_and_survive_a_missing_file() {
+    let folder = built("RESIDENT_CHECKS");
+    let ball = |step: u8| Splat::round(Vec3::X * f32::from(step) / 64.0, 0.1, Vec3::ONE);
+    let levels = Levels::new(&Scene::new((0..64).map(ball).collect()));
+    let put = |name: &str, bytes: &[u8]| {
+        let path = folder.join("row").join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, bytes))
+    };
+    SceneWriter::new(Format::Sog).write_levels(&levels, put).unwrap();
+    std::fs::remove_file(folder.join("row/0_0/sh0.webp")).unwrap();
+    let report = Page::open(&folder, true).evaluate(
+        "import('./checks.js').then(async checks => { await checks.default(); return checks.stream('row'); })",
+    );
+    assert_eq!(report, json!(["1", "32", "0_0/meta.json: sh0.webp: the server answered 404"]));
 }
 
 /// naga accepts WGSL that browsers refuse, above all barriers in non-uniform control flow.

@@ -4,23 +4,24 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use glam::Vec4;
-use splats::{Axes, RenderOptions, Scene, SceneReader, SortBits, SortBy};
+use splats::{Axes, RenderOptions, Scene, SceneReader, SortBits, SortBy, StreamOptions};
 
 use super::aim::Aim;
 use super::edits::Edits;
 use super::values::{background, positive, size};
-use crate::scenes::splats::{Renderer, Style};
+use crate::scenes::splats::{Model, Renderer, Style};
 
 /// Over nine hours at 30 frames a second.
 const MOST_FRAMES: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
-    /// PLY, .splat, SPZ, SOG or glTF files, shown together. Without any, a generated scene.
+    /// PLY, .splat, SPZ, SOG or glTF files, or a streamed SOG's lod-meta.json, shown together.
+    /// Without any, a generated scene.
     #[arg(value_name = "FILE")]
     pub(super) files: Vec<PathBuf>,
     /// Write a picture, a folder of numbered pictures, or the splats as .ply, .compressed.ply,
-    /// .splat, .spz, .sog or .glb, instead of opening a window.
+    /// .splat, .spz, .sog, .glb or FOLDER/lod-meta.json, instead of opening a window.
     #[arg(long, value_name = "F.png|FOLDER|SPLATS")]
     pub(super) out: Option<PathBuf>,
     /// A trainer's cameras.json, nerfstudio's transforms.json or a COLMAP model's folder, in the
@@ -48,6 +49,13 @@ pub(in crate::cli) struct Args {
     /// How splats are blended.
     #[arg(long, value_enum, default_value_t)]
     pub(super) renderer: Renderer,
+    /// Draw at most this many splats in a frame, merging those that show least. By default a
+    /// picture has all, and a window as many as hold its frame rate.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub(super) budget: Option<u32>,
+    /// The most GPU memory for scenes that are streamed or drawn under a budget.
+    #[arg(long, value_name = "BYTES", default_value_t = StreamOptions::default().pool_bytes)]
+    pool: u64,
     /// Where the files' x, y and z point, if they come up the wrong way: RDF (y down), RUB (y up),
     /// RFU (z up) and so on.
     #[arg(long)]
@@ -78,10 +86,15 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
-    pub(super) fn style(&self, scenes: &[Scene]) -> Style {
-        let is_asked = !self.sort_by_z && scenes.iter().any(|s| s.sort_by() == SortBy::Distance);
+    pub(super) fn pool(&self) -> StreamOptions {
+        StreamOptions::default().pool_bytes(self.pool).max_sh_degree(self.sh_degree)
+    }
+
+    pub(super) fn style(&self, models: &[Model]) -> Style {
+        let asks = |model: &Model| model.scene.sort_by() == SortBy::Distance;
+        let is_asked = !self.sort_by_z && models.iter().any(asks);
         let sort_by = if self.sort_by_distance || is_asked { SortBy::Distance } else { SortBy::Z };
-        let options = RenderOptions::default().max_sh_degree(self.sh_degree);
+        let options = RenderOptions::default().max_sh_degree(self.sh_degree).budget(self.budget);
         Style {
             renderer: self.renderer,
             options: options.sort_bits(self.sort_bits).sort_by(sort_by),
@@ -97,6 +110,7 @@ impl Args {
             ("--frames", self.frames.is_some()),
             ("--size", self.size.is_some()),
             ("--background", self.background.is_some()),
+            ("--budget", self.budget.is_some()),
             ("--depth", self.depth.is_some()),
         ];
         flags.into_iter().find_map(|(flag, given)| given.then_some(flag)).or(self.aim.flag())

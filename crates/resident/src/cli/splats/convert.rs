@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use splats::{Axes, Format, Scene, SceneWriter, Warning};
+use anyhow::{Context, Result};
+use splats::{Axes, Format, Levels, Scene, SceneWriter, Warning};
 
+use crate::cli::progress_bar;
+use crate::cli::staging::Target;
 use crate::output;
 
 pub(super) fn write(
@@ -21,6 +23,39 @@ pub(super) fn write(
         warnings = writer.write(&scene, file)?;
         Ok(())
     })?;
+    report(&scene, warnings, out);
+    Ok(())
+}
+
+/// `out` is the index. The scene is read once its folder is known to take files.
+pub(super) fn write_streamed(
+    read: impl FnOnce() -> Result<Scene>,
+    axes: Option<Axes>,
+    out: &Path,
+) -> Result<()> {
+    let target = Target::tree(out)?;
+    let writer = axes.into_iter().fold(SceneWriter::new(Format::Sog), SceneWriter::axes);
+    let mut scene = read()?;
+    scene.convert_axes(writer.axes_for(&scene));
+    let levels = Levels::new(&scene);
+    let bar = progress_bar("writing", levels.counts().iter().sum::<u64>() >> 16);
+    let put = |path: &str, bytes: &[u8]| {
+        bar.inc(path.ends_with("/meta.json").into());
+        match path.split_once('/') {
+            Some((folder, name)) => target.write_below(folder, name, bytes),
+            None => std::fs::write(target.staged_path(0), bytes),
+        }
+    };
+    let warnings = writer.write_levels(&levels, put);
+    drop(bar);
+    let warnings = warnings.with_context(|| format!("cannot write {}", out.display()))?;
+    target.commit()?;
+    report(&scene, warnings, out);
+    println!("{} levels of detail", levels.counts().len());
+    Ok(())
+}
+
+fn report(scene: &Scene, warnings: Vec<Warning>, out: &Path) {
     let mut degree = scene.sh_degree();
     for warning in warnings {
         let advice = match warning {
@@ -35,5 +70,4 @@ pub(super) fn write(
         eprintln!("warning: {}: {warning}{advice}", out.display());
     }
     println!("{} splats, SH degree {degree}", scene.len());
-    Ok(())
 }

@@ -29,6 +29,8 @@ pub(super) struct Film {
     pub(super) world: World,
     pub(super) painter: Painter,
     pub(super) depth_scale: f32,
+    /// Whether a stream has been short of room.
+    pub(super) was_full: bool,
 }
 
 enum Outcome {
@@ -64,6 +66,7 @@ impl Film {
             while tasks.len() < in_flight
                 && let Some(&shot) = waiting.next()
             {
+                self.load_for(&shot.camera).await?;
                 let exposure = self.gpu.clone().submit(|batch| {
                     let picture = self.painter.paint(batch, &shot.camera, &self.world)?;
                     self.expose(batch, shot, &picture, destination)
@@ -77,6 +80,7 @@ impl Film {
                     bar.inc(1);
                 }
                 Outcome::Incomplete(shot) => {
+                    self.load_for(&shot.camera).await?;
                     let picture = self.painter.paint_complete(&shot.camera, &self.world).await?;
                     let exposure =
                         self.gpu.submit(|batch| self.expose(batch, shot, &picture, destination))?;
@@ -84,6 +88,28 @@ impl Film {
                 }
             }
         }
+    }
+
+    /// Waits until the streams hold what `camera` needs, and warns of what they cannot.
+    async fn load_for(&mut self, camera: &Camera) -> Result<()> {
+        if self.world.streams().next().is_none() {
+            return Ok(());
+        }
+        // The update takes away what the last picture wanted.
+        self.gpu.clone().submit(|batch| {
+            self.world.streams().try_for_each(|stream| stream.update(batch))?;
+            self.painter.paint(batch, camera, &self.world)
+        })?;
+        for stream in self.world.streams() {
+            stream.finish_loading().await?;
+            for error in stream.take_errors() {
+                eprintln!("warning: {error}; coarser splats stand in");
+            }
+            if stream.is_full() && !std::mem::replace(&mut self.was_full, true) {
+                eprintln!("warning: the pool is too small for the budget's detail; raise --pool");
+            }
+        }
+        Ok(())
     }
 
     /// Records reading the picture that was painted last.

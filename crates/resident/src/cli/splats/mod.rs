@@ -10,6 +10,7 @@ mod film;
 mod values;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -22,13 +23,19 @@ use self::film::{Film, Shot};
 use super::{Device, progress_bar};
 use crate::output;
 use crate::scenes::orbit::Orbit;
-use crate::scenes::splats::{Painter, Renderer, World, island};
+use crate::scenes::splats::{Model, Painter, Renderer, World, island};
 use crate::viewer::views::SplatsView;
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 960];
 
 pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let is_folder = args.out.as_deref().is_some_and(destination::names_folder);
+    if let Some(out) = args.out.as_deref().filter(|out| Model::is_index(out)) {
+        if let Some(flag) = args.picture_flag() {
+            usage_error(&format!("{flag} is for pictures, and --out names a streamed SOG"));
+        }
+        return convert::write_streamed(|| join_and_edit(&args), args.to_axes, out);
+    }
     if let Some(out) = args.out.as_deref().filter(|_| !is_folder)
         && output::kind(out, &["png", "ply", "splat", "spz", "sog", "glb"])? != "png"
         && let Some(format) = Format::for_output(out)
@@ -51,17 +58,17 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
         usage_error("--depth needs --renderer tiles");
     }
     let cameras = args.cameras.as_deref().map(|path| read_cameras(path, args.view)).transpose()?;
-    let scenes =
-        if args.edits.is_empty() { read_scenes(&args)? } else { vec![join_and_edit(&args)?] };
-    let cameras = cameras.map(|cameras| cameras.with_origin(scenes[0].origin()));
-    let (style, space) = (args.style(&scenes), Space::of(&scenes[0]));
+    let models = read_models(&args).await?;
+    let first = &models[0].scene;
+    let cameras = cameras.map(|cameras| cameras.with_origin(first.origin()));
+    let (style, space) = (args.style(&models), Space::of(first));
     let view = |gpu: &_, target| {
-        let files = if args.files.is_empty() && args.edits.is_empty() { &[] } else { &scenes[..] };
-        let mut view = SplatsView::new(gpu, target, files, style)?;
+        let files = (!args.files.is_empty() || !args.edits.is_empty()).then(|| models.clone());
+        let mut view = SplatsView::new(gpu, target, files, style, args.pool())?;
         (view.orbit, view.lens) = args.aim.apply(view.orbit, space)?;
         if let Some(cameras) = &cameras {
             let (camera, upright) =
-                (cameras.views()[args.view.unwrap_or(0)], scenes[0].axes().to(Axes::RUB));
+                (cameras.views()[args.view.unwrap_or(0)], first.axes().to(Axes::RUB));
             view.orbit = view
                 .orbit
                 .looking_from(upright * camera.position(), upright * camera.rotation().z_axis);
@@ -74,9 +81,9 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let destination = Destination::new(&out, args.depth.as_deref(), is_folder)?;
 
     let gpu = device.open().await?;
-    let axes = if cameras.is_some() { scenes[0].axes() } else { Axes::RUB };
-    let world = World::new(&gpu, &scenes, axes)?;
-    drop(scenes);
+    let axes = if cameras.is_some() { first.axes() } else { Axes::RUB };
+    let world = World::new(&gpu, &models, axes, args.pool())?;
+    drop(models);
     let shots = match &cameras {
         Some(cameras) => through_cameras(&args, cameras, is_folder),
         None => around(&args, &world, space)?,
@@ -85,7 +92,7 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let painter = Painter::new(&gpu, style)?;
 
     let start = Instant::now();
-    let film = Film { gpu, world, painter, depth_scale };
+    let film = Film { gpu, world, painter, depth_scale, was_full: false };
     let (splats, clipped) = (film.world.count(), film.shoot(&shots, &destination).await?);
     destination.commit()?;
     let (count, seconds) = (shots.len(), start.elapsed().as_secs_f64());
@@ -133,34 +140,44 @@ fn read_scenes(args: &Args) -> Result<Vec<Scene>> {
     if args.files.is_empty() {
         return Ok(vec![island()]);
     }
-    let read = |path: &Path| {
-        const STEPS: u16 = 1000;
-        let bar = progress_bar("reading", STEPS.into());
-        #[expect(clippy::cast_possible_truncation, reason = "a bar shows whole steps")]
-        let mut reader = SceneReader::new()
-            .max_sh_degree(args.sh_degree)
-            .size_limit(args.size_limit)
-            .on_progress(|done| bar.set_position((done * f32::from(STEPS)) as u64));
-        if let Some(axes) = args.axes {
-            reader = reader.axes(axes);
+    args.files.iter().map(|path| read_scene(args, path)).collect()
+}
+
+/// At least one model. They have levels of detail if they are streamed, or the budget needs them.
+async fn read_models(args: &Args) -> Result<Arc<[Model]>> {
+    let mut models = Vec::new();
+    if args.edits.is_empty() && !args.files.is_empty() {
+        for path in &args.files {
+            let streamed = Model::open_streamed(path, args.axes).await?;
+            models.push(streamed.map_or_else(|| read_scene(args, path).map(Model::from), Ok)?);
         }
-        reader.open(path)
-    };
-    let scenes = args.files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
-    for (path, scene) in args.files.iter().zip(&scenes) {
-        let cause = scene.warnings().first().map(|warning| format!(": {warning}"));
-        ensure!(
-            !scene.is_empty(),
-            "{}: it holds no splats{}",
-            path.display(),
-            cause.unwrap_or_default()
-        );
-        scene
-            .warnings()
-            .iter()
-            .for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+    } else {
+        models.push(join_and_edit(args)?.into());
     }
-    Ok(scenes)
+    if args.budget.is_some_and(|budget| u64::from(budget) < models.iter().map(Model::count).sum()) {
+        models.iter_mut().for_each(|model| *model = model.with_levels());
+    }
+    Ok(models.into())
+}
+
+fn read_scene(args: &Args, path: &Path) -> Result<Scene> {
+    const STEPS: u16 = 1000;
+    let bar = progress_bar("reading", STEPS.into());
+    #[expect(clippy::cast_possible_truncation, reason = "a bar shows whole steps")]
+    let reader = SceneReader::new()
+        .max_sh_degree(args.sh_degree)
+        .size_limit(args.size_limit)
+        .on_progress(move |done| bar.set_position((done * f32::from(STEPS)) as u64));
+    let scene = args.axes.into_iter().fold(reader, SceneReader::axes).open(path)?;
+    let cause = scene.warnings().first().map(|warning| format!(": {warning}"));
+    ensure!(
+        !scene.is_empty(),
+        "{}: it holds no splats{}",
+        path.display(),
+        cause.unwrap_or_default()
+    );
+    scene.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+    Ok(scene)
 }
 
 fn read_cameras(path: &Path, view: Option<usize>) -> Result<Cameras> {

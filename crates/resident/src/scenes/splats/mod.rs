@@ -2,36 +2,70 @@
 
 mod island;
 mod lens;
+mod model;
 mod painter;
 
 use glam::{Affine3A, DVec3, Vec3};
 use gpu_core::{Batch, Gpu, RenderTarget, Result, wgpu};
 use splats::{Axes, Bounds, Camera, ColorSpace, Compositor, GpuScene, Object, Scene};
+use splats::{Stream, StreamOptions};
 
 use crate::scenes::orbit::Orbit;
 pub(crate) use island::island;
 pub(crate) use lens::Lens;
+pub(crate) use model::Model;
 pub(crate) use painter::{Painter, Picture, Renderer, Style};
 
 /// Scenes on the GPU, each turned into the axes of one world.
 #[derive(Debug)]
 pub(crate) struct World {
-    parts: Vec<(GpuScene, Affine3A)>,
+    parts: Vec<(Part, Affine3A)>,
     bounds: Bounds,
+}
+
+#[derive(Debug)]
+enum Part {
+    Whole(Box<GpuScene>),
+    Streamed(Box<Stream>),
+}
+
+impl Part {
+    fn scene(&self) -> &GpuScene {
+        match self {
+            Self::Whole(scene) => scene,
+            Self::Streamed(stream) => stream.scene(),
+        }
+    }
 }
 
 impl World {
     /// An [`Orbit`] needs [`Axes::RUB`]; a cameras file needs the axes of its scene. The world's zero
-    /// is the first scene's origin.
-    pub(crate) fn new(gpu: &Gpu, scenes: &[Scene], axes: Axes) -> Result<Self> {
+    /// is the first scene's origin. Models that have levels share the pool by their sizes.
+    pub(crate) fn new(
+        gpu: &Gpu,
+        models: &[Model],
+        axes: Axes,
+        pool: StreamOptions,
+    ) -> Result<Self> {
         let origin = |scene: &Scene| scene.axes().to(axes).as_dmat3() * scene.origin();
-        let zero = scenes.first().map_or(DVec3::ZERO, origin);
-        let place = |scene: &Scene| {
+        let zero = models.first().map_or(DVec3::ZERO, |model| origin(&model.scene));
+        let place = |Model { scene, .. }: &Model| {
             Affine3A::from_mat3_translation(scene.axes().to(axes), (origin(scene) - zero).as_vec3())
         };
-        let parts = scenes.iter().map(|scene| Ok((GpuScene::new(gpu, scene)?, place(scene))));
+        // Small scenes are mostly padding, so none counts for less than this.
+        let size = |model: &Model| model.levels.as_ref().map_or(0, |_| model.count().max(1 << 16));
+        let all: u64 = models.iter().map(size).sum();
+        let part = |model: &Model| -> Result<_> {
+            let Some(levels) = &model.levels else {
+                return Ok(Part::Whole(GpuScene::new(gpu, &model.scene)?.into()));
+            };
+            let share = u128::from(pool.pool_bytes) * u128::from(size(model)) / u128::from(all);
+            let options = pool.pool_bytes(u64::try_from(share).unwrap_or(u64::MAX));
+            Ok(Part::Streamed(Stream::new(gpu, levels, &options)?.into()))
+        };
+        let parts = models.iter().map(|model| Ok((part(model)?, place(model))));
         let bounds =
-            scenes.iter().filter_map(|scene| Some(scene.bounds()?.transformed(place(scene))));
+            models.iter().filter_map(|model| Some(model.bounds()?.transformed(place(model))));
         let bounds = bounds.reduce(|all, next| all.union(&next));
         Ok(Self {
             parts: parts.collect::<Result<_>>()?,
@@ -40,11 +74,18 @@ impl World {
     }
 
     pub(crate) fn objects(&self) -> Vec<Object<'_>> {
-        self.parts.iter().map(|(scene, place)| Object::new(scene).transform(*place)).collect()
+        self.parts.iter().map(|(part, place)| Object::new(part.scene()).transform(*place)).collect()
     }
 
     pub(crate) fn count(&self) -> u64 {
-        self.parts.iter().map(|(scene, _)| u64::from(scene.count())).sum()
+        self.parts.iter().map(|(part, _)| u64::from(part.scene().count())).sum()
+    }
+
+    pub(crate) fn streams(&mut self) -> impl Iterator<Item = &mut Stream> {
+        self.parts.iter_mut().filter_map(|(part, _)| match part {
+            Part::Whole(_) => None,
+            Part::Streamed(stream) => Some(&mut **stream),
+        })
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
@@ -77,6 +118,7 @@ impl SplatsScene {
 
     /// Records the whole picture, off screen.
     pub(crate) fn prepare(&mut self, batch: &mut Batch<'_>, camera: &Camera) -> Result<()> {
+        self.world.streams().try_for_each(|stream| stream.update(batch))?;
         let picture = self.painter.paint(batch, camera, &self.world)?;
         self.compositor.prepare(batch, &picture.color)
     }
@@ -99,9 +141,9 @@ mod tests {
     fn either_renderer_draws_into_a_viewport_of_a_hosts_pass() {
         let (gpu, folder) = (baseline_gpu(), tempfile::tempdir().unwrap());
         let path = folder.path().join("a.png");
-        let scenes = [Scene::new(vec![Splat::round(Vec3::ZERO, 1.0, Vec3::X)])];
+        let scenes = [Scene::new(vec![Splat::round(Vec3::ZERO, 1.0, Vec3::X)]).into()];
         for renderer in [Renderer::Tiles, Renderer::Quads] {
-            let world = World::new(&gpu, &scenes, Axes::RUB).unwrap();
+            let world = World::new(&gpu, &scenes, Axes::RUB, Default::default()).unwrap();
             let camera = Lens::default().camera(&world.framing(1.0), [101, 101]);
             let style = Style { renderer, ..Style::default() };
             let mut scene = SplatsScene::new(&gpu, canvas::TARGET, world, style).unwrap();

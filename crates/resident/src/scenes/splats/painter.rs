@@ -123,6 +123,14 @@ impl Painter {
         self.style
     }
 
+    pub(crate) fn set_budget(&mut self, budget: Option<u32>) {
+        self.style.options.budget = budget;
+        match &mut self.engine {
+            Engine::Tiles(tiles) => tiles.set_budget(budget),
+            Engine::Quads(quads) => quads.set_budget(budget),
+        }
+    }
+
     /// The sorter, which has the visible count.
     pub(crate) fn sorter(&self) -> &Sorter {
         match &self.engine {

@@ -2,6 +2,7 @@
 
 mod cloth;
 mod normals;
+mod splat_budget;
 mod splats;
 
 use ::splats::RenderOptions;
@@ -88,7 +89,9 @@ pub(super) fn generated(gpu: &Gpu, target: RenderTarget, tab: Tab) -> Result<Box
     Ok(match tab {
         Tab::Cloth => Box::new(ClothView::curtain(gpu, target, None, Default::default())?),
         Tab::Normals => Box::new(NormalsView::new(gpu, target, None, Default::default())?),
-        Tab::Splats => Box::new(SplatsView::new(gpu, target, &[], Default::default())?),
+        Tab::Splats => {
+            Box::new(SplatsView::new(gpu, target, None, Default::default(), Default::default())?)
+        }
     })
 }
 
@@ -107,10 +110,10 @@ pub(super) fn of_file(
         Loaded::Mesh(mesh) => {
             Box::new(NormalsView::new(gpu, target, Some(mesh), Default::default())?)
         }
-        Loaded::Splats(scene) => {
-            let options = RenderOptions::default().sort_by(scene.sort_by());
+        Loaded::Splats(model) => {
+            let options = RenderOptions::default().sort_by(model.scene.sort_by());
             let style = Style { options, ..Default::default() };
-            Box::new(SplatsView::new(gpu, target, &[scene], style)?)
+            Box::new(SplatsView::new(gpu, target, Some([model].into()), style, Default::default())?)
         }
     })
 }

@@ -31,11 +31,15 @@ impl Meta {
     /// The index of the SH palette among the images. The labels follow it.
     pub(super) const PALETTE: usize = 5;
 
-    /// The low and high bytes of the centres, the rotations, scales and colours, and any SH.
     pub(super) fn open_images(
         &self,
         mut fetch: impl FnMut(&str) -> Result<Vec<u8>>,
     ) -> Result<Vec<Encoded>> {
+        self.image_names()?.into_iter().map(|name| Encoded::new(name, fetch(name)?)).collect()
+    }
+
+    /// The low and high bytes of the centres, the rotations, scales and colours, and any SH.
+    pub(super) fn image_names(&self) -> Result<Vec<&str>> {
         if !(1..=3).contains(&self.version) {
             let message = format!("SOG version {} is not one of 1 to 3", self.version);
             return Err(FileError::unsupported(message));
@@ -50,9 +54,9 @@ impl Meta {
         let mut images = Vec::new();
         for (key, attribute, count) in required.into_iter().chain(optional) {
             let missing = || FileError::invalid(format_args!("`{key}.files` needs {count} names"));
-            for name in attribute.files.get(..count).ok_or_else(missing)? {
-                images.push(Encoded::new(name, fetch(name)?)?);
-            }
+            images.extend(
+                attribute.files.get(..count).ok_or_else(missing)?.iter().map(String::as_str),
+            );
         }
         Ok(images)
     }

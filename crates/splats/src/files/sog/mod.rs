@@ -4,8 +4,10 @@ mod cluster;
 mod image;
 mod meta;
 mod prefix_code;
+pub(crate) mod streamed;
 mod webp;
 pub(super) mod write;
+mod write_streamed;
 
 use std::f32::consts::{FRAC_PI_2, SQRT_2};
 use std::io::Read;
@@ -35,13 +37,26 @@ const FIRST_OMITTED: u8 = 252;
 const UNPACKING: f32 = 0.8;
 
 pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
-    let (meta, files) = if input.peek(2)? == b"PK" {
-        read_archive(input, job.limit)?
+    if input.peek(2)? == b"PK" {
+        return decode(read_archive(input, job.limit)?, job);
+    }
+    let json = job.limit.read_all(input)?;
+    if streamed::is_index(&json) {
+        streamed::read_finest(&json, job)
     } else {
-        let meta: Meta = text::parse_json(&job.limit.read_all(input)?)?;
-        let files = meta.open_images(|name| job.companion(name))?;
-        (meta, files)
-    };
+        read_set(&json, "", job)
+    }
+}
+
+/// `path` is that of the `meta.json`, from the folder of the file that the job began with.
+fn read_set(json: &[u8], path: &str, job: &mut Job) -> Result<Scene> {
+    let meta: Meta = text::parse_json(json)?;
+    let folder = path.trim_end_matches(|c| c != '/');
+    let files = meta.open_images(|name| job.companion(&format!("{folder}{name}")))?;
+    decode((meta, files), job)
+}
+
+fn decode((meta, files): (Meta, Vec<Encoded>), job: &mut Job) -> Result<Scene> {
     let sh_degree = files.get(Meta::PALETTE).map_or(Ok(0), palette_degree)?;
     check_sizes(&meta, &files, sh_degree)?;
     let count = job.check_size(meta.count()?, sh_degree)?;

@@ -32,7 +32,7 @@ pub(in crate::files) fn write(
     out: &mut dyn Write,
     losses: &mut Losses,
 ) -> Result<()> {
-    let files = files(scene, &spatial_order(scene), losses)?;
+    let files = files(scene, &spatial_order(scene), scene.len(), losses)?;
     // Readers take each file's size from before its data, where only a writer that seeks can put it.
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
@@ -43,10 +43,12 @@ pub(in crate::files) fn write(
     Ok(out.write_all(archive.finish().map_err(zip_error)?.get_ref())?)
 }
 
-/// The names and bytes of the files of a set that holds every splat of `scene`, in `order`.
-fn files(
+/// The names and bytes of the files of a set that holds every splat of `scene`, in `order`. Its
+/// harmonics get a palette of up to `palette` entries.
+pub(super) fn files(
     scene: &Scene,
     order: &[usize],
+    palette: usize,
     losses: &mut Losses,
 ) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let splats: Vec<Splat> = order.par_iter().map(|&index| scene.splats()[index]).collect();
@@ -69,7 +71,7 @@ fn files(
     };
     let (((scale_book, scales), (color_book, mut colors)), harmonics) = rayon::join(
         || rayon::join(|| quantize(visible_log_scale), || quantize(|s| dc_from_color(s.color))),
-        || harmonics(scene, order, &weights),
+        || harmonics(scene, order, &weights, palette),
     );
     for (pixel, splat) in colors.iter_mut().zip(&splats) {
         pixel[3] = opacity_byte(splat.opacity, version);
@@ -177,21 +179,21 @@ struct Harmonics {
     labels: Image,
 }
 
-fn harmonics(scene: &Scene, order: &[usize], weights: &[f32]) -> Option<Harmonics> {
+fn harmonics(scene: &Scene, order: &[usize], weights: &[f32], most: usize) -> Option<Harmonics> {
+    let size = (1 << most.max(1).ilog2()).clamp(PALETTE_ROW, MAX_PALETTE);
     match scene.sh_degree() {
         0 => None,
-        1 => Some(Harmonics::new::<{ 3 * sh_count(1) }>(scene, order, weights)),
-        2 => Some(Harmonics::new::<{ 3 * sh_count(2) }>(scene, order, weights)),
-        3 => Some(Harmonics::new::<{ 3 * sh_count(3) }>(scene, order, weights)),
-        _ => Some(Harmonics::new::<{ 3 * sh_count(4) }>(scene, order, weights)),
+        1 => Some(Harmonics::new::<{ 3 * sh_count(1) }>(scene, order, weights, size)),
+        2 => Some(Harmonics::new::<{ 3 * sh_count(2) }>(scene, order, weights, size)),
+        3 => Some(Harmonics::new::<{ 3 * sh_count(3) }>(scene, order, weights, size)),
+        _ => Some(Harmonics::new::<{ 3 * sh_count(4) }>(scene, order, weights, size)),
     }
 }
 
 impl Harmonics {
     /// `D` is the number of values that a splat has.
-    fn new<const D: usize>(scene: &Scene, order: &[usize], weights: &[f32]) -> Self {
+    fn new<const D: usize>(scene: &Scene, order: &[usize], weights: &[f32], size: usize) -> Self {
         let vectors = bytemuck::cast_slice::<_, f32>(&scene.sh).as_chunks::<D>().0;
-        let size = (1 << order.len().ilog2()).clamp(PALETTE_ROW, MAX_PALETTE);
         let weighted = order.iter().zip(weights).map(|(&index, &weight)| (&vectors[index], weight));
         let palette = Palette::new(weighted, size);
         let mut entry_weights = vec![0.0; palette.entries.len()];

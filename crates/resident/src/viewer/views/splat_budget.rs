@@ -1,0 +1,109 @@
+//! The splats view's budget: its controls, and the one that it picks to hold the frame rate.
+
+use crate::viewer::panel::{Panel, grouped};
+
+/// The GPU's seconds for a frame that leave room for the rest at 60 frames a second.
+const GPU_SECONDS: f32 = 0.012;
+/// Without timestamps only the time between frames is known, which the display keeps from falling.
+const SMOOTH_SECONDS: f32 = 1.0 / 55.0;
+const SLOW_SECONDS: f32 = 1.0 / 45.0;
+/// A decision takes the median of this many frames.
+const FRAMES: usize = 15;
+/// Fewer splats cost more in the picture than they save in time.
+const LEAST: u32 = 250_000;
+/// Where a scene that has levels starts.
+const FIRST: u32 = 2_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Auto,
+    Fixed,
+    Off,
+}
+
+/// How long a frame took.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Pace {
+    OnGpu(f32),
+    BetweenFrames(f32),
+}
+
+#[derive(Debug)]
+pub(super) struct Budget {
+    mode: Mode,
+    splats: u32,
+    /// What the scene has, or a frame can hold if that is less.
+    most: u32,
+    /// What each recent frame would multiply the budget by.
+    votes: Vec<f32>,
+}
+
+impl Budget {
+    pub(super) fn new(fixed: Option<u32>, most: u32, has_levels: bool) -> Self {
+        let mode = if fixed.is_some() { Mode::Fixed } else { Mode::Auto };
+        let splats = fixed.unwrap_or(if has_levels { FIRST } else { most }).min(most);
+        Self { mode, splats, most, votes: Vec::new() }
+    }
+
+    /// `None` if all splats are drawn.
+    pub(super) fn splats(&self) -> Option<u32> {
+        (self.mode != Mode::Off && self.splats < self.most).then_some(self.splats)
+    }
+
+    pub(super) fn observe(&mut self, pace: Pace) {
+        if self.mode != Mode::Auto {
+            return;
+        }
+        self.votes.push(match pace {
+            // The band in which nothing changes keeps the picture from breathing.
+            Pace::OnGpu(seconds) if (0.75..1.1).contains(&(seconds / GPU_SECONDS)) => 1.0,
+            Pace::OnGpu(seconds) => (GPU_SECONDS / seconds).clamp(0.5, 1.25),
+            Pace::BetweenFrames(..SMOOTH_SECONDS) => 1.03,
+            Pace::BetweenFrames(..SLOW_SECONDS) => 1.0,
+            Pace::BetweenFrames(_) => 0.75,
+        });
+        if self.votes.len() == FRAMES {
+            self.votes.sort_by(f32::total_cmp);
+            let splats = whole(f64::from(self.splats) * f64::from(self.votes[FRAMES / 2]));
+            self.splats = splats.max(LEAST).min(self.most);
+            self.votes.clear();
+        }
+    }
+
+    pub(super) fn controls(&mut self, panel: &mut Panel<'_>) {
+        let modes = [(Mode::Auto, "Auto"), (Mode::Fixed, "Fixed"), (Mode::Off, "Off")];
+        panel.choice("Budget", &mut self.mode, &modes);
+        if self.mode == Mode::Fixed {
+            let [before, most] = [self.splats, self.most].map(|count| f64::from(count).log10());
+            let mut digits = before;
+            panel.slider("Most splats", &grouped(self.splats), &mut digits, most.min(3.0)..=most);
+            if digits != before {
+                self.splats = whole(10_f64.powf(digits));
+            }
+        }
+    }
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "the cast saturates")]
+fn whole(splats: f64) -> u32 {
+    splats.round() as u32
+}
+
+#[test]
+fn it_settles_where_the_frame_rate_holds() {
+    // A GPU that draws this many splats in a sixtieth of a second.
+    let settle = |affordable: f32, has_timestamps: bool| {
+        let mut budget = Budget::new(None, 6_000_000, false);
+        for _ in 0..2000 {
+            let seconds = budget.splats as f32 / affordable / 60.0;
+            let between = Pace::BetweenFrames(seconds.max(1.0 / 60.0));
+            budget.observe(if has_timestamps { Pace::OnGpu(seconds) } else { between });
+        }
+        budget.splats()
+    };
+    for has_timestamps in [true, false] {
+        assert!((500_000..1_350_000).contains(&settle(1e6, has_timestamps).unwrap()));
+        assert_eq!(settle(1e4, has_timestamps), Some(LEAST));
+        assert_eq!(settle(1e8, has_timestamps), None);
+    }
+}
