@@ -89,6 +89,10 @@ impl Chromium {
             let is_error = match message["method"].as_str() {
                 Some("Runtime.exceptionThrown") => true,
                 Some("Runtime.consoleAPICalled") => params["type"] == "error",
+                // A page that asks for an adapter and gets none has done nothing wrong.
+                Some("Log.entryAdded") if params["entry"]["text"] == "No available adapters." => {
+                    false
+                }
                 // WebGPU reports validation errors as warnings from "rendering".
                 Some("Log.entryAdded") => {
                     params["entry"]["level"] == "error" || params["entry"]["source"] == "rendering"
