@@ -83,6 +83,23 @@ fn every_budget_is_kept_and_more_is_better() {
 }
 
 #[test]
+fn levels_fade_into_each_other() {
+    let (gpu, camera) = (gpu(), camera([64, 48]));
+    let (scene, mut renderer) = (leveled(&gpu, &cloud(1 << 17, 0, -6.5..-5.5)), tiles(&gpu, None));
+    let mut picture = |budget| {
+        renderer.set_budget(Some(budget));
+        draw(&gpu, &mut renderer, &camera, &[Object::new(&scene)]).0
+    };
+    let change = |a: &[Vec4], b: &[Vec4]| 10_f64.powf(-psnr(a, b) / 10.0);
+    // The budget doubles, so each leaf changes its level once. If it did so in one step, the
+    // squared changes of the steps would add up to that of the whole way.
+    let pictures = Vec::from_iter((0..=64).map(|step| picture(1024 + 16 * step)));
+    let steps: f64 = pictures.windows(2).map(|pair| change(&pair[0], &pair[1])).sum();
+    let share = steps / change(&pictures[0], &pictures[64]);
+    assert!(share < 0.8, "{share}");
+}
+
+#[test]
 fn a_rope_of_overlapping_splats_gets_no_fatter() {
     let along = |step: u16| Vec3::X * (f32::from(step) / 2000.0 - 1.0);
     let rope =
