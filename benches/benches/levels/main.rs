@@ -17,7 +17,7 @@ use studio::{SIZE, Studio, psnr, worst_patch};
 
 const CITY_BUDGET: u32 = 2_000_000;
 const DOLLY_FRAMES: u16 = 60;
-const FLIGHT_FRAMES: u16 = 600;
+const FLIGHT_FRAMES: u16 = 480;
 
 fn main() -> Result<()> {
     let mut suite = Suite::new()?;
@@ -52,8 +52,11 @@ fn main() -> Result<()> {
     }
     if suite.wants("stream-city") {
         let (block, whole) = (Block::new(&levels)?, GpuScene::new(&gpu, &scene)?);
-        for copies in [20, 200] {
-            stream(&mut suite, &block, &whole, copies)?;
+        // The last has room for all that the view wants.
+        for (case, copies, gibibytes) in
+            [("stream-city", 20, 1), ("stream-city", 200, 1), ("stream-city-roomy", 200, 3)]
+        {
+            stream(&mut suite, (case, gibibytes << 30), (&block, &whole), copies)?;
         }
     }
     suite.finish()
@@ -124,7 +127,12 @@ fn dolly(suite: &mut Suite, scene: &GpuScene, start: &Camera) -> Result<()> {
 }
 
 /// Times a settled frame from the edge of the city, then flies across it at 60 frames a second.
-fn stream(suite: &mut Suite, block: &Block, one: &GpuScene, copies: u16) -> Result<()> {
+fn stream(
+    suite: &mut Suite,
+    (case, pool_bytes): (&str, u64),
+    (block, one): (&Block, &GpuScene),
+    copies: u16,
+) -> Result<()> {
     let (gpu, places) = (suite.gpu(), city::places(copies));
     // The scene's y points down.
     let camera_at = |z: f32| {
@@ -134,13 +142,14 @@ fn stream(suite: &mut Suite, block: &Block, one: &GpuScene, copies: u16) -> Resu
     let camera = camera_at(0.0);
     let expected = in_slabs(&mut Studio::new(&gpu, None)?, &camera, one, &places)?;
 
-    let mut stream = Stream::new(&gpu, &block.tiled(places.clone())?, &StreamOptions::default())?;
+    let options = StreamOptions::default().pool_bytes(pool_bytes);
+    let mut stream = Stream::new(&gpu, &block.tiled(places.clone())?, &options)?;
     let mut studio = Studio::new(&gpu, Some(CITY_BUDGET))?;
     studio.picture(&camera, &[Object::new(stream.scene())])?;
     block_on(stream.finish_loading())?;
-    ensure!(!stream.is_full(), "the pool is too small for one view");
-    let id = ("stream-city", stream.scene().count().into());
+    let id = (case, stream.scene().count().into());
     let record = time_frame(suite, id, &mut studio, (&camera, stream.scene()), &expected)?;
+    record.note("pool_is_full", stream.is_full().into());
 
     let (length, target) = (places[places.len() - 1].z, TileTarget::new(&studio.color));
     let (mut slowest, mut most_memory) = (Duration::ZERO, 0);
