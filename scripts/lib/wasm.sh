@@ -40,5 +40,16 @@ bind_wasm() {
 # assemble_demo MODULE: fills dist/ with the demo's page and its module.
 assemble_demo() {
     bind_wasm "$1" "$root/dist"
-    cp "$root/crates/resident/web/index.html" "$root/dist/"
+    cp "$root"/crates/resident/web/*.{css,html,js,svg} "$root/dist/"
+}
+
+# Checks the page's JavaScript against its types, and against those of the module in dist/.
+check_page_types() {
+    local folder=$target/tools/typescript
+    if [ ! -x "$folder/node_modules/.bin/tsc" ]; then
+        has npm || install_packages npm npm npm npm-default npm
+        mkdir -p "$folder"
+        npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel error typescript@5.9 >&2
+    fi
+    "$folder/node_modules/.bin/tsc" --project "$root/crates/resident/web"
 }

@@ -32,5 +32,5 @@ fn main() -> std::process::ExitCode {
 
 #[cfg(target_arch = "wasm32")]
 fn main() {
-    viewer::start();
+    viewer::page::start();
 }

@@ -90,7 +90,7 @@ impl Device {
             pollster::block_on(test_fast_tier(gpu));
             Ok(Box::new(view(gpu, target)?))
         };
-        match viewer::open(self.adapter.as_deref(), self.baseline, &first) {
+        match viewer::window::open(self.adapter.as_deref(), self.baseline, &first) {
             Ok(shown) => shown.map(|()| None),
             Err(reason) => {
                 eprintln!("no window opened ({reason}), so the picture goes to {fallback}");

@@ -22,6 +22,16 @@ impl Orbit {
         Self { target: center, distance: radius / (Self::FOV / 2.0).sin(), yaw: 0.5, pitch: 0.25 }
     }
 
+    /// The radius of the sphere that it just holds.
+    pub(crate) fn radius(&self) -> f32 {
+        self.distance * (Self::FOV / 2.0).sin()
+    }
+
+    /// Steps back from a subject that is `width` times as wide as high, if the picture is narrower.
+    pub(crate) fn fitted(self, width: f32, aspect: f32) -> Self {
+        Self { distance: self.distance * (width / aspect).max(1.0), ..self }
+    }
+
     /// An upright camera at `eye` that looks along the unit vector `forward`, and circles a point
     /// as far away as this one's target.
     pub(crate) fn looking_from(&self, eye: Vec3, forward: Vec3) -> Self {

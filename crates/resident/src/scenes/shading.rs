@@ -22,14 +22,6 @@ pub(crate) struct Material {
 }
 
 impl Material {
-    /// Cool in front and warm behind, so that a fold that turns over shows.
-    pub(crate) const FABRIC: Self = Self {
-        front: Vec3::new(0.4, 0.6, 0.9),
-        back: Vec3::new(0.93, 0.55, 0.36),
-        gloss: 0.02,
-        facets: false,
-    };
-
     /// A neutral solid.
     pub(crate) const CLAY: Self = Self {
         front: Vec3::new(0.8, 0.8, 0.83),
@@ -114,12 +106,7 @@ impl Shading {
                 ("facets", &u32::from(material.facets)),
             ],
         )?;
-        Ok(MeshDraw {
-            pipeline,
-            vertices: [geometry.positions.clone(), geometry.normals.clone()],
-            indices: geometry.indices.raw().clone(),
-            range: geometry.range,
-        })
+        Ok(MeshDraw::new(pipeline, &geometry))
     }
 }
 
@@ -133,6 +120,15 @@ pub(crate) struct MeshDraw {
 }
 
 impl MeshDraw {
+    pub(crate) fn new(pipeline: BoundPipeline, geometry: &Geometry<'_>) -> Self {
+        Self {
+            pipeline,
+            vertices: [geometry.positions.clone(), geometry.normals.clone()],
+            indices: geometry.indices.raw().clone(),
+            range: geometry.range.clone(),
+        }
+    }
+
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.pipeline.set(pass);
         pass.set_vertex_buffer(0, self.vertices[0].slice(..));

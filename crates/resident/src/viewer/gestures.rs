@@ -1,71 +1,118 @@
-//! Orbit, pan and zoom, by mouse and by touch.
+//! From the mouse, fingers and keys to the camera and whatever can be picked up.
 
-use eframe::egui::{self, PointerButton};
+use std::collections::{BTreeMap, VecDeque};
+
 use glam::{Vec2, Vec3};
 
-use super::views::{Ray, View};
-use crate::scenes::orbit::Orbit;
+use super::views::View;
 
-pub(super) fn apply(response: &egui::Response, view: &mut dyn View) {
-    let rect = response.rect;
-    // Everything is in heights of the picture, with y up.
-    let in_heights = |points: egui::Vec2| Vec2::new(points.x, -points.y) / rect.height().max(1.0);
-    let (touch, scroll, pinch, shift, origin) = response.ctx.input(|input| {
-        let origin = input.pointer.press_origin();
-        (
-            input.multi_touch(),
-            input.smooth_scroll_delta.y,
-            input.zoom_delta(),
-            input.modifiers.shift,
-            origin,
-        )
-    });
+/// A press that moves less than this, in heights of the picture, is a tap.
+const TAP_REACH: f32 = 0.04;
+/// The most seconds from one tap of a double tap to the other.
+const DOUBLE_TAP: f64 = 0.45;
+/// How fast the keys move the camera, in distances to its target a second.
+const KEY_SPEED: f32 = 0.8;
 
-    let ray =
-        |view: &mut dyn View, point| ray_through(view.orbit(), in_heights(point - rect.center()));
-    if let Some(origin) = origin.filter(|_| response.drag_started_by(PointerButton::Primary)) {
-        let ray = ray(view, origin);
-        view.grab(ray);
-    }
-    let pointer = response.interact_pointer_pos().filter(|_| response.dragged() && touch.is_none());
-    let held = pointer.map(|pointer| ray(view, pointer));
-    if view.drag(held) {
-        return;
-    }
-
-    let (orbit, moved) = (view.orbit(), in_heights(response.drag_delta()));
-    if let Some(touch) = touch.filter(|touch| rect.contains(touch.start_pos)) {
-        pan(orbit, in_heights(touch.translation_delta));
-    } else if response.dragged_by(PointerButton::Primary) && !shift {
-        orbit.yaw -= 4.0 * moved.x;
-        orbit.pitch = (orbit.pitch - 4.0 * moved.y).clamp(-1.55, 1.55);
-    } else {
-        pan(orbit, moved);
-    }
-    if response.contains_pointer() || response.dragged() {
-        orbit.distance = (orbit.distance * (-scroll / 400.0).exp() / pinch).clamp(1e-15, 1e15);
-    }
+/// Points are in heights of the picture, from its middle, with y up.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum Gesture {
+    Down {
+        id: i64,
+        at: [f32; 2],
+        pans: bool,
+    },
+    Move {
+        id: i64,
+        at: [f32; 2],
+    },
+    /// `time` is in seconds.
+    Up {
+        id: i64,
+        time: f64,
+    },
+    Zoom {
+        factor: f32,
+    },
+    /// The keys that are held, as a direction in the camera's axes.
+    Keys {
+        direction: [f32; 3],
+    },
 }
 
-/// The height of the picture in world units, at a distance of 1.
-fn height() -> f32 {
-    2.0 * (Orbit::FOV / 2.0).tan()
+#[derive(Default)]
+pub(super) struct Gestures {
+    /// They wait here while the view finds out what a press has landed on.
+    queue: VecDeque<Gesture>,
+    pointers: BTreeMap<i64, Vec2>,
+    pans: bool,
+    /// Where the press began, while it may still be a tap.
+    press: Option<Vec2>,
+    last_tap: Option<(Vec2, f64)>,
+    direction: Vec3,
 }
 
-fn pan(orbit: &mut Orbit, moved: Vec2) {
-    orbit.target -= orbit.rotation() * moved.extend(0.0) * height() * orbit.distance;
-}
+impl Gestures {
+    pub(super) fn push(&mut self, gesture: Gesture) {
+        self.queue.push_back(gesture);
+    }
 
-fn ray_through(orbit: &Orbit, point: Vec2) -> Ray {
-    let direction = orbit.rotation() * ((point * height()).extend(0.0) - Vec3::Z);
-    Ray { origin: orbit.eye(), direction: direction.normalize() }
-}
+    pub(super) fn is_active(&self) -> bool {
+        !self.queue.is_empty() || !self.pointers.is_empty() || self.direction != Vec3::ZERO
+    }
 
-#[test]
-fn panning_keeps_the_target_under_the_pointer() {
-    let mut orbit = Orbit::framing(Vec3::new(1.0, 2.0, 3.0), 5.0);
-    let (grabbed, moved) = (orbit.target, Vec2::new(0.2, -0.1));
-    pan(&mut orbit, moved);
-    let ray = ray_through(&orbit, moved);
-    assert!((grabbed - ray.origin).normalize().abs_diff_eq(ray.direction, 1e-5));
+    pub(super) fn apply(&mut self, view: &mut dyn View, seconds: f32) {
+        view.camera().shift(self.direction * KEY_SPEED * seconds.min(0.25));
+        while let Some(gesture) = self.queue.pop_front_if(|_| !view.is_picking()) {
+            match gesture {
+                Gesture::Down { id, at, pans } => self.down(view, id, at.into(), pans),
+                Gesture::Move { id, at } => self.moved(view, id, at.into()),
+                Gesture::Up { id, time } => self.up(view, id, time),
+                Gesture::Zoom { factor } => view.camera().zoom(factor),
+                Gesture::Keys { direction } => self.direction = direction.into(),
+            }
+        }
+    }
+
+    fn down(&mut self, view: &mut dyn View, id: i64, at: Vec2, pans: bool) {
+        self.pointers.insert(id, at);
+        (self.pans, self.press) = (pans, (self.pointers.len() == 1 && !pans).then_some(at));
+        view.release();
+        if self.press.is_some() {
+            let ray = view.camera().ray(at);
+            view.grab(ray);
+        }
+    }
+
+    fn moved(&mut self, view: &mut dyn View, id: i64, at: Vec2) {
+        let Some(was) = self.pointers.get_mut(&id).map(|known| std::mem::replace(known, at)) else {
+            return;
+        };
+        self.press.take_if(|press| press.distance(at) > TAP_REACH);
+        let ray = view.camera().ray(at);
+        match self.pointers.iter().find(|(other, _)| **other != id) {
+            Some((_, &other)) => {
+                view.camera().pan((at - was) / self.pointers.len() as f32);
+                view.camera().zoom(at.distance(other).max(0.01) / was.distance(other).max(0.01));
+            }
+            None if self.pans => view.camera().pan(at - was),
+            None if view.drag(ray) => {}
+            None => view.camera().turn(at - was),
+        }
+    }
+
+    fn up(&mut self, view: &mut dyn View, id: i64, time: f64) {
+        if self.pointers.remove(&id).is_none() {
+            return;
+        }
+        view.release();
+        let earlier = std::mem::replace(&mut self.last_tap, self.press.take().map(|at| (at, time)));
+        if let Some(((first, then), (second, _))) = earlier.zip(self.last_tap)
+            && time - then < DOUBLE_TAP
+            && first.distance(second) < 2.0 * TAP_REACH
+        {
+            self.last_tap = None;
+            view.focus(second);
+        }
+    }
 }

@@ -1,144 +1,208 @@
-//! The live demo: one eframe app, for a window and for the browser.
-//!
-//! eframe owns the device, the encoder and the render pass here. [`stage`] is where the crates meet them.
+//! The live demo. [`Demo`] is all of it but the surface: [`window`] shows it with egui, and
+//! `page` in a browser, with controls in HTML.
 
+mod camera;
+mod files;
 mod gestures;
-mod loading;
-#[cfg(not(target_arch = "wasm32"))]
-mod native;
+#[cfg(target_arch = "wasm32")]
+pub(crate) mod page;
 mod panel;
-mod stage;
 pub(crate) mod views;
-#[cfg(target_arch = "wasm32")]
-mod web;
-
-use anyhow::{Context, Result};
-use eframe::egui::{self, Color32, RichText};
-use eframe::egui_wgpu::RenderState;
-use gpu_core::{Gpu, RenderTarget};
-
-use crate::scenes::shading::BACKGROUND;
-use loading::Loading;
-use panel::Panel;
-use stage::Stage;
-use views::{Tab, View};
-
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use native::open;
-#[cfg(target_arch = "wasm32")]
-pub(crate) use web::start;
+pub(crate) mod window;
 
-const DEPTH_BITS: u8 = 32;
-const ACCENT: Color32 = Color32::from_rgb(58, 108, 188);
+use anyhow::Result;
+use gpu_core::{Batch, Gpu, RenderTarget, wgpu};
 
-/// Builds the view that the demo starts on.
-pub(crate) type FirstView<'a> = &'a dyn Fn(&Gpu, RenderTarget) -> Result<Box<dyn View>>;
+use files::{Contents, Export, Opened, Role};
+use gestures::{Gesture, Gestures};
+use panel::{Input, Panel, Row, Section};
+use views::{Frame, Tab, View};
+
+/// How often the frame rate is brought up to date, in seconds.
+const RATE_INTERVAL: f32 = 0.5;
+
+/// The passes that views are drawn in.
+#[derive(Clone, Copy, Debug)]
+struct Targets {
+    meshes: RenderTarget,
+    splats: RenderTarget,
+}
+
+/// Something to tell the user once.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+struct Notice {
+    text: String,
+    is_error: bool,
+}
 
 struct Demo {
-    egui: RenderState,
-    loading: Option<Loading>,
-    /// Seconds a frame, smoothed.
-    frame_time: f32,
+    gpu: Gpu,
+    targets: Targets,
+    shown: Box<dyn View>,
+    /// The other tabs that have been opened, as they were left.
+    hidden: Vec<Box<dyn View>>,
+    gestures: Gestures,
+    /// For the window or the page to take.
+    notices: Vec<Notice>,
+    export: Option<Export>,
+    /// Whether the picture that is shown is out of date, or only a draft.
+    is_stale: bool,
+    /// Whether the last frame failed. The next is tried when the user does something.
+    has_failed: bool,
+    /// The frames and the seconds since `rate` was worked out.
+    counted: (f32, f32),
+    rate: Option<f32>,
 }
 
 impl Demo {
-    fn new(
-        context: &eframe::CreationContext<'_>,
-        samples: u32,
-        first: FirstView<'_>,
-    ) -> Result<Self> {
-        let egui = context.wgpu_render_state.clone().context("eframe is not drawing with wgpu")?;
-        let gpu = Gpu::from_wgpu(egui.device.clone(), egui.queue.clone())?;
-        let mut target = RenderTarget::new(egui.target_format).samples(samples);
-        target.depth = eframe::egui_wgpu::depth_format_from_bits(DEPTH_BITS, 0);
-        let view = first(&gpu, target)?;
-        egui.renderer.write().callback_resources.insert(Stage::new(gpu, target, view));
-
-        context.egui_ctx.set_theme(egui::Theme::Dark);
-        context.egui_ctx.all_styles_mut(|style| {
-            style.spacing.item_spacing = egui::vec2(6.0, 6.0);
-            style.spacing.button_padding = egui::vec2(8.0, 3.0);
-            style.visuals.panel_fill = Color32::from_rgb(28, 31, 38);
-            style.visuals.selection.bg_fill = ACCENT;
-            style.visuals.selection.stroke.color = Color32::WHITE;
-            style.visuals.slider_trailing_fill = true;
-            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
-        });
-        Ok(Self { egui, loading: None, frame_time: 1.0 / 60.0 })
+    fn new(gpu: Gpu, targets: Targets, shown: Box<dyn View>) -> Self {
+        Self {
+            gpu,
+            targets,
+            shown,
+            hidden: Vec::new(),
+            gestures: Gestures::default(),
+            notices: Vec::new(),
+            export: None,
+            is_stale: true,
+            has_failed: false,
+            counted: (0.0, 0.0),
+            rate: None,
+        }
     }
-}
 
-impl eframe::App for Demo {
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let mut renderer = self.egui.renderer.write();
-        let Some(stage) = renderer.callback_resources.get_mut::<Stage>() else { return };
-
-        if let Some(file) = ui.input(|input| input.raw.dropped_files.last().cloned()) {
-            stage.error = None;
-            self.loading = Some(Loading::start(file, ui.ctx().clone()));
+    /// Runs `change`, and keeps any failure as a notice.
+    fn attempt(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = change(self) {
+            self.notices.push(Notice { text: format!("{error:#}"), is_error: true });
         }
-        if let Some(loading) = &self.loading
-            && let Some(loaded) = loading.finished()
-        {
-            stage.attempt(|stage| stage.open(loaded?).context(loading.name().to_owned()));
-            self.loading = None;
+    }
+
+    /// Applies what the user did to a control. If that fails, nothing has changed.
+    fn input(&mut self, input: Input) {
+        self.wake();
+        self.attempt(|demo| demo.lay_out(&mut Panel::new(Some(input))));
+    }
+
+    fn gesture(&mut self, gesture: Gesture) {
+        self.wake();
+        self.gestures.push(gesture);
+    }
+
+    fn wake(&mut self) {
+        (self.is_stale, self.has_failed) = (true, false);
+    }
+
+    /// The controls and the readings as they now are.
+    fn rows(&mut self) -> Vec<Row> {
+        let mut panel = Panel::new(None);
+        self.attempt(|demo| demo.lay_out(&mut panel));
+        panel.rows
+    }
+
+    fn lay_out(&mut self, panel: &mut Panel) -> Result<()> {
+        let mut tab = self.shown.tab();
+        let tabs = [(Tab::Cloth, "Cloth"), (Tab::Splats, "Splats"), (Tab::Normals, "Normals")];
+        if panel.section(Section::Tabs).choice("View", &mut tab, &tabs) {
+            return self.show(tab, None);
         }
+        self.shown.controls(panel)?;
+        self.export = self.export.take().or(self.shown.take_export());
 
-        let seconds = ui.input(|input| input.stable_dt);
-        self.frame_time += (seconds - self.frame_time) * (4.0 * seconds).min(1.0);
+        let rate = self.rate.filter(|_| self.is_animated());
+        let rate =
+            rate.map_or("still".into(), |rate| format!("{rate:.*}", usize::from(rate < 9.95)));
+        panel.section(Section::Readings).reading("Frames a second", rate);
+        let (orbit, name) = (self.shown.camera().orbit(), &self.gpu.info().name);
+        panel.section(Section::Details);
+        for (label, point) in [("Eye", orbit.eye()), ("Target", orbit.target)] {
+            panel.reading(label, format!("{:.2}, {:.2}, {:.2}", point.x, point.y, point.z));
+        }
+        let unnamed = if self.is_software() { "software" } else { "WebGPU" };
+        panel.reading("Adapter", if name.is_empty() { unnamed } else { name }.to_owned());
+        Ok(())
+    }
 
-        // A phone held upright has its controls below the picture.
-        let space = ui.available_size();
-        let side = if space.x < 600.0 {
-            egui::Panel::bottom("controls below").exact_size(0.42 * space.y)
-        } else {
-            egui::Panel::left("controls beside").exact_size(264.0)
+    /// Shows files that have been read. If that fails, nothing has changed.
+    fn open(&mut self, opened: Opened, role: Role) {
+        self.wake();
+        let Opened { name, contents, warnings } = opened;
+        let tab = match &contents {
+            Contents::Meshes(_) if role != Role::Any || self.shown.tab() == Tab::Cloth => {
+                Tab::Cloth
+            }
+            Contents::Meshes(_) => Tab::Normals,
+            Contents::Splats(_) | Contents::Streamed(_) => Tab::Splats,
         };
-        let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(12);
-        side.frame(frame).resizable(false).show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                controls(&mut Panel::new(ui), stage, self.loading.as_ref(), self.frame_time);
-            });
-        });
-        egui::CentralPanel::no_frame().show(ui, |ui| stage.show(ui, seconds));
+        self.notices.extend(warnings.into_iter().map(|text| Notice { text, is_error: false }));
+        let file = views::File { name: name.clone(), contents, role };
+        self.attempt(|demo| demo.show(tab, Some(file)).map_err(|error| files::named(&name, error)));
     }
 
-    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        let [r, g, b] = BACKGROUND;
-        [r, g, b, 1.0]
+    fn show(&mut self, tab: Tab, file: Option<views::File>) -> Result<()> {
+        if tab == self.shown.tab() {
+            return file.map_or(Ok(()), |file| self.shown.open(file));
+        }
+        let view = match self.hidden.iter().position(|view| view.tab() == tab) {
+            Some(index) => {
+                file.map_or(Ok(()), |file| self.hidden[index].open(file))?;
+                self.hidden.swap_remove(index)
+            }
+            None => views::create(&self.gpu, self.target(tab), tab, file)?,
+        };
+        self.shown.release();
+        self.gestures = Gestures::default();
+        self.hidden.push(std::mem::replace(&mut self.shown, view));
+        Ok(())
     }
-}
 
-fn controls(panel: &mut Panel<'_>, stage: &mut Stage, loading: Option<&Loading>, frame_time: f32) {
-    panel.ui.label(RichText::new("Resident").size(22.0).color(Color32::WHITE));
-    let mut tab = stage.view().tab();
-    if panel.tabs(
-        &mut tab,
-        &[(Tab::Cloth, "Cloth"), (Tab::Normals, "Normals"), (Tab::Splats, "Splats")],
-    ) {
-        stage.error = None;
-        stage.attempt(|stage| stage.select(tab));
+    fn target(&self, tab: Tab) -> RenderTarget {
+        if tab == Tab::Splats { self.targets.splats } else { self.targets.meshes }
     }
-    if let Some(loading) = loading {
-        panel.progress(loading.name(), loading.fraction());
+
+    fn is_software(&self) -> bool {
+        self.gpu.info().device_type == wgpu::DeviceType::Cpu
     }
-    if let Some(error) = &stage.error {
-        panel.error(error);
+
+    fn is_animated(&mut self) -> bool {
+        self.shown.is_animated() || self.shown.camera().is_moving() || self.gestures.is_active()
     }
-    panel.ui.separator();
-    stage.attempt(|stage| stage.controls(panel));
-    panel.ui.separator();
-    stage.view().readings(panel);
-    let frame = if stage.view().is_moving() {
-        format!("{:.1} ms", frame_time * 1e3)
-    } else {
-        "still".to_owned()
-    };
-    panel.reading("Frame", frame);
-    panel.ui.separator();
-    panel.hint(stage.view().hint());
-    panel.hint("Drag to orbit, right-drag or use two fingers to pan, scroll or pinch to zoom.");
-    panel.hint(&stage.adapter());
-    #[cfg(target_arch = "wasm32")]
-    web::publish(&panel.summary);
+
+    /// Whether the next picture should be quick rather than good.
+    fn is_draft(&mut self) -> bool {
+        self.is_software() && self.is_animated()
+    }
+
+    fn wants_frame(&mut self) -> bool {
+        !self.has_failed && (self.is_stale || self.is_animated() || self.shown.is_settling())
+    }
+
+    /// Records a frame of `size` pixels, `seconds` after the last.
+    fn prepare(&mut self, batch: &mut Batch<'_>, size: [u32; 2], seconds: f32) {
+        let frame = Frame { size, seconds, is_draft: self.is_draft() };
+        if self.is_animated() {
+            self.counted = (self.counted.0 + 1.0, self.counted.1 + seconds);
+        }
+        if self.counted.1 >= RATE_INTERVAL {
+            let (frames, seconds) = std::mem::take(&mut self.counted);
+            self.rate = Some(frames / seconds);
+        }
+        self.gestures.apply(&mut *self.shown, seconds);
+        self.is_stale = frame.is_draft;
+        self.notices.extend(
+            self.shown.take_errors().into_iter().map(|text| Notice { text, is_error: true }),
+        );
+        let had_failed = std::mem::replace(&mut self.has_failed, true);
+        if !had_failed {
+            self.attempt(|demo| demo.shown.prepare(batch, frame).map(|()| demo.has_failed = false));
+        }
+    }
+
+    /// Draws what [`prepare`](Self::prepare) has just recorded.
+    fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        if !self.has_failed {
+            self.shown.draw(pass);
+        }
+    }
 }

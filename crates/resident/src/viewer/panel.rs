@@ -1,123 +1,183 @@
-//! The rows of the control panel, which all views lay out alike.
+//! The controls as data. A view lists them, and the window or the page draws the list.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use eframe::egui::{self, Color32, RichText, emath::Numeric};
+use serde::{Deserialize, Serialize};
 
-/// What the panel shows, for those who cannot read a canvas: screen readers and tests.
-#[derive(Debug, Default, serde::Serialize)]
-pub(super) struct Summary {
-    pub(super) readings: BTreeMap<String, String>,
-    /// The left, top, right and bottom of each control.
-    controls: BTreeMap<String, [f32; 4]>,
+use super::files::Role;
+
+/// What the user did to a control.
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Input {
+    pub(super) label: String,
+    /// Which option, button or end of a span.
+    pub(super) part: usize,
+    /// Where a slider now is.
+    pub(super) value: f32,
+    /// The user has not let go, so a change that is slow to apply should wait.
+    pub(super) is_held: bool,
 }
 
-/// Each control returns whether the user changed it.
-pub(crate) struct Panel<'a> {
-    pub(super) ui: &'a mut egui::Ui,
-    pub(super) summary: Summary,
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Section {
+    Tabs,
+    /// The choice that is at hand while the controls are folded away.
+    Quick,
+    Controls,
+    Details,
+    /// The figures that always show.
+    Readings,
+    Hint,
 }
 
-impl<'a> Panel<'a> {
-    pub(super) fn new(ui: &'a mut egui::Ui) -> Self {
-        Self { ui, summary: Summary::default() }
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum Control {
+    Choice {
+        options: Vec<&'static str>,
+        selected: Option<usize>,
+    },
+    Buttons {
+        options: Vec<&'static str>,
+    },
+    /// Buttons that ask for files.
+    Files {
+        options: Vec<(&'static str, Role)>,
+    },
+    /// Part 0 steps down, and part 1 up.
+    Stepper {
+        text: String,
+        enabled: [bool; 2],
+    },
+    /// With two values, they are the ends of a span.
+    Slider {
+        text: String,
+        values: Vec<f32>,
+        min: f32,
+        max: f32,
+    },
+    Toggle {
+        on: bool,
+    },
+    Reading {
+        text: String,
+    },
+    /// The label is all of it.
+    Note,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Row {
+    /// No two controls have the same.
+    pub(super) label: String,
+    pub(super) section: Section,
+    #[serde(flatten)]
+    pub(super) control: Control,
+}
+
+/// Each control adds its row, applies the input if that is meant for it, and says so.
+pub(crate) struct Panel {
+    pub(super) rows: Vec<Row>,
+    input: Option<Input>,
+    section: Section,
+}
+
+impl Panel {
+    pub(super) fn new(input: Option<Input>) -> Self {
+        Self { rows: Vec::new(), input, section: Section::Controls }
     }
 
-    /// A row of equal buttons, of which one is selected.
-    pub(super) fn tabs<T: Copy + PartialEq>(
-        &mut self,
-        value: &mut T,
-        options: &[(T, &str)],
-    ) -> bool {
-        let selected = options.iter().position(|(option, _)| option == value);
-        let names: Vec<_> = options.iter().map(|(_, name)| *name).collect();
-        let clicked = self.button_row(&names, selected).filter(|&index| Some(index) != selected);
-        clicked.inspect(|&index| *value = options[index].0).is_some()
+    pub(super) fn has_input(&self) -> bool {
+        self.input.is_some()
+    }
+
+    pub(super) fn is_held(&self) -> bool {
+        self.input.as_ref().is_some_and(|input| input.is_held)
+    }
+
+    /// Says where the rows that follow go.
+    pub(super) fn section(&mut self, section: Section) -> &mut Self {
+        self.section = section;
+        self
     }
 
     pub(super) fn choice<T: Copy + PartialEq>(
         &mut self,
         label: &str,
         value: &mut T,
-        options: &[(T, &str)],
+        options: &[(T, &'static str)],
     ) -> bool {
-        self.ui.label(label);
-        self.tabs(value, options)
+        let selected = options.iter().position(|(option, _)| option == value);
+        let names = options.iter().map(|(_, name)| *name).collect();
+        let input = self.add(label, Control::Choice { options: names, selected });
+        let chosen =
+            input.and_then(|input| options.get(input.part)).filter(|(option, _)| option != value);
+        chosen.map(|(option, _)| *value = *option).is_some()
     }
 
-    /// Returns the index of the button that was clicked.
-    pub(super) fn button_row(&mut self, names: &[&str], selected: Option<usize>) -> Option<usize> {
-        let responses = self.ui.columns(names.len(), |columns| {
-            let buttons = columns.iter_mut().zip(names).enumerate().map(|(index, (ui, name))| {
-                ui.spacing_mut().button_padding.x = 2.0;
-                let button = egui::Button::new(*name).selected(Some(index) == selected).truncate();
-                ui.add_sized([ui.available_width(), 22.0], button)
-            });
-            buttons.collect::<Vec<_>>()
-        });
-        names.iter().zip(&responses).for_each(|(name, response)| self.note(name, response));
-        responses.iter().position(egui::Response::clicked)
+    /// Returns the index of the button that was pressed.
+    pub(super) fn buttons(&mut self, label: &str, names: &[&'static str]) -> Option<usize> {
+        self.add(label, Control::Buttons { options: names.to_vec() }).map(|input| input.part)
     }
 
-    /// `shown` is the value as the user should read it.
-    pub(super) fn slider<T: Numeric>(
+    pub(super) fn files(&mut self, label: &str, options: &[(&'static str, Role)]) {
+        self.add(label, Control::Files { options: options.to_vec() });
+    }
+
+    /// Moves `value` to its neighbour among `stops`, which rise, so one touch is never a long way.
+    pub(super) fn stepper(
         &mut self,
         label: &str,
-        shown: &str,
-        value: &mut T,
-        range: RangeInclusive<T>,
-    ) -> Slid {
-        self.row(label, RichText::new(shown));
-        self.ui.spacing_mut().slider_width = self.ui.available_width();
-        let slider =
-            egui::Slider::new(value, range).show_value(false).clamping(egui::SliderClamping::Edits);
-        let response = self.ui.add(slider);
-        self.note(label, &response);
-        Slid { settled: !response.is_pointer_button_down_on() }
+        text: String,
+        value: &mut u32,
+        stops: &[u32],
+    ) -> bool {
+        let near =
+            [stops.iter().rfind(|stop| *stop < value), stops.iter().find(|stop| *stop > value)];
+        let input =
+            self.add(label, Control::Stepper { text, enabled: near.map(|stop| stop.is_some()) });
+        input.and_then(|input| *near.get(input.part)?).map(|stop| *value = *stop).is_some()
     }
 
-    pub(super) fn checkbox(&mut self, label: &str, value: &mut bool) -> bool {
-        let response = self.ui.checkbox(value, label);
-        self.note(label, &response);
-        response.changed()
+    /// `text` is the value as the user should read it. Two `values` stay in order.
+    pub(super) fn slider(
+        &mut self,
+        label: &str,
+        text: String,
+        values: &mut [f32],
+        range: RangeInclusive<f32>,
+    ) -> bool {
+        let (min, max) = range.into_inner();
+        let input = self.add(label, Control::Slider { text, values: values.to_vec(), min, max });
+        let Some(&Input { part, value, .. }) = input.filter(|input| input.part < values.len())
+        else {
+            return false;
+        };
+        let (below, above) =
+            (values[..part].last().unwrap_or(&min), values.get(part + 1).unwrap_or(&max));
+        values[part] = value.max(*below).min(*above);
+        true
     }
 
-    pub(super) fn reading(&mut self, label: &str, value: String) {
-        self.row(label, RichText::new(&value).monospace().color(Color32::WHITE));
-        self.summary.readings.insert(label.to_owned(), value);
+    pub(super) fn toggle(&mut self, label: &str, value: &mut bool) -> bool {
+        let pressed = self.add(label, Control::Toggle { on: *value }).is_some();
+        *value ^= pressed;
+        pressed
     }
 
-    pub(super) fn progress(&mut self, name: &str, fraction: f32) {
-        self.ui.add(egui::ProgressBar::new(fraction).text(name).animate(true));
-        self.summary.readings.insert("Loading".to_owned(), name.to_owned());
+    pub(super) fn reading(&mut self, label: &str, text: String) {
+        self.add(label, Control::Reading { text });
     }
 
-    pub(super) fn error(&mut self, message: &str) {
-        self.ui.colored_label(Color32::from_rgb(255, 140, 120), message);
-        self.summary.readings.insert("Error".to_owned(), message.to_owned());
+    pub(super) fn note(&mut self, text: &str) {
+        self.add(text, Control::Note);
     }
 
-    pub(super) fn hint(&mut self, text: &str) {
-        self.ui.label(RichText::new(text).size(11.5).color(Color32::from_gray(135)));
+    fn add(&mut self, label: &str, control: Control) -> Option<&Input> {
+        self.rows.push(Row { label: label.to_owned(), section: self.section, control });
+        self.input.as_ref().filter(|input| input.label == label)
     }
-
-    fn row(&mut self, label: &str, value: RichText) {
-        egui::Sides::new().height(14.0).show(self.ui, |ui| ui.label(label), |ui| ui.label(value));
-    }
-
-    fn note(&mut self, name: &str, response: &egui::Response) {
-        let rect = response.rect;
-        self.summary
-            .controls
-            .insert(name.to_owned(), [rect.left(), rect.top(), rect.right(), rect.bottom()]);
-    }
-}
-
-/// The state of a slider.
-pub(super) struct Slid {
-    /// The user is not holding it, so a change that is slow to apply can be applied now.
-    pub(super) settled: bool,
 }
 
 /// `1234567` as `1,234,567`.
@@ -128,7 +188,36 @@ pub(super) fn grouped(number: impl Into<u64>) -> String {
     }
 }
 
-#[test]
-fn digits_are_grouped_in_threes() {
-    assert_eq!([0_u32, 999, 1000, 1_002_030].map(grouped), ["0", "999", "1,000", "1,002,030"]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn touched(part: usize, value: f32) -> Panel {
+        Panel::new(Some(Input { label: "a".into(), part, value, is_held: false }))
+    }
+
+    #[test]
+    fn digits_are_grouped_in_threes() {
+        assert_eq!([0_u32, 999, 1000, 1_002_030].map(grouped), ["0", "999", "1,000", "1,002,030"]);
+    }
+
+    #[test]
+    fn a_stepper_goes_to_the_next_stop_and_no_further() {
+        let step = |part, mut value| {
+            touched(part, 0.0).stepper("a", String::new(), &mut value, &[10, 20, 40]);
+            value
+        };
+        assert_eq!(
+            [step(1, 10), step(1, 25), step(0, 25), step(1, 40), step(0, 10)],
+            [20, 40, 20, 40, 10]
+        );
+    }
+
+    #[test]
+    fn the_ends_of_a_span_do_not_cross() {
+        let mut span = [0.2, 0.6];
+        touched(0, 0.9).slider("a", String::new(), &mut span, 0.0..=1.0);
+        touched(1, 7.0).slider("a", String::new(), &mut span, 0.0..=1.0);
+        assert_eq!(span, [0.6, 1.0]);
+    }
 }

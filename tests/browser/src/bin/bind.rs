@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .input_path(module)
         .web(true)?
         .omit_default_module_path(false)
+        .typescript(true)
         .remove_name_section(true)
         .generate(folder)?;
     Ok(())

@@ -19,6 +19,10 @@ pub(crate) struct Chromium {
     session: Option<Value>,
     next_id: u64,
     errors: Vec<String>,
+    /// The address and the session of each worker so far.
+    workers: Vec<(String, Value)>,
+    /// Those that nobody has taken.
+    events: Vec<Value>,
     _profile: tempfile::TempDir,
 }
 
@@ -52,6 +56,8 @@ impl Chromium {
             session: None,
             next_id: 0,
             errors: Vec::new(),
+            workers: Vec::new(),
+            events: Vec::new(),
             _profile: profile,
         };
         let target = page.call("Target.createTarget", json!({ "url": "about:blank" }));
@@ -62,18 +68,33 @@ impl Chromium {
         page.session = Some(attached["sessionId"].clone());
         page.call("Runtime.enable", json!({}));
         page.call("Log.enable", json!({}));
-        page.resize(900, 600, 1.0);
+        let metrics =
+            json!({ "width": 900, "height": 600, "deviceScaleFactor": 1, "mobile": false });
+        page.call("Emulation.setDeviceMetricsOverride", metrics);
+        let workers =
+            json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
+        page.call("Target.setAutoAttach", workers);
         page
     }
 
-    pub(crate) fn call(&mut self, method: &str, params: Value) -> Value {
+    /// Returns the request's id.
+    fn send(&mut self, session: Option<Value>, method: &str, params: Value) -> u64 {
         self.next_id += 1;
         let mut request = json!({ "id": self.next_id, "method": method, "params": params });
-        if let Some(session) = &self.session {
-            request["sessionId"] = session.clone();
+        if let Some(session) = session {
+            request["sessionId"] = session;
         }
         write!(self.process.stdin.as_mut().unwrap(), "{request}\0")
             .expect("install chromium, or set CHROMIUM");
+        self.next_id
+    }
+
+    pub(crate) fn call(&mut self, method: &str, params: Value) -> Value {
+        self.call_in(self.session.clone(), method, params)
+    }
+
+    fn call_in(&mut self, session: Option<Value>, method: &str, params: Value) -> Value {
+        let id = self.send(session, method, params);
         loop {
             let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
                 panic!(
@@ -81,7 +102,7 @@ impl Chromium {
                     self.errors
                 )
             });
-            if message["id"] == self.next_id {
+            if message["id"] == id {
                 assert!(message["error"].is_null(), "{method}: {message}");
                 return message["result"].clone();
             }
@@ -102,12 +123,52 @@ impl Chromium {
             if is_error {
                 self.errors.push(params.to_string());
             }
+            if params["waitingForDebugger"] == true {
+                self.start_worker(params);
+            }
+            if !message["method"].is_null() {
+                self.events.push(message);
+            }
         }
     }
 
-    pub(crate) fn resize(&mut self, width: u32, height: u32, scale: f64) {
-        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": scale, "mobile": false });
-        self.call("Emulation.setDeviceMetricsOverride", metrics);
+    fn start_worker(&mut self, attached: &Value) {
+        let session = &attached["sessionId"];
+        for method in ["Runtime.enable", "Log.enable", "Runtime.runIfWaitingForDebugger"] {
+            self.send(Some(session.clone()), method, json!({}));
+        }
+        self.workers.push((attached["targetInfo"]["url"].to_string(), session.clone()));
+    }
+
+    /// As [`Browser::evaluate`], in the latest worker that runs `file`.
+    pub(crate) fn evaluate_in_worker(&mut self, file: &str, script: &str) -> Result<Value, Value> {
+        let (_, session) =
+            self.workers.iter().rfind(|(address, _)| address.contains(file)).unwrap();
+        self.evaluate_in(Some(session.clone()), script)
+    }
+
+    fn evaluate_in(&mut self, session: Option<Value>, script: &str) -> Result<Value, Value> {
+        let params = json!({ "expression": script, "awaitPromise": true, "returnByValue": true });
+        let result = self.call_in(session, "Runtime.evaluate", params);
+        if result["exceptionDetails"].is_null() {
+            Ok(result["result"]["value"].clone())
+        } else {
+            Err(result)
+        }
+    }
+
+    /// The parameters of the oldest such event that has come.
+    pub(crate) fn take_event(&mut self, method: &str) -> Option<Value> {
+        self.evaluate("0").ok()?;
+        let index = self.events.iter().position(|event| event["method"] == method)?;
+        Some(self.events.remove(index)["params"].take())
+    }
+
+    pub(crate) fn live_workers(&mut self) -> usize {
+        while let Some(ended) = self.take_event("Target.detachedFromTarget") {
+            self.workers.retain(|(_, session)| *session != ended["sessionId"]);
+        }
+        self.workers.len()
     }
 }
 
@@ -117,13 +178,7 @@ impl Browser for Chromium {
     }
 
     fn evaluate(&mut self, script: &str) -> Result<Value, Value> {
-        let params = json!({ "expression": script, "awaitPromise": true, "returnByValue": true });
-        let result = self.call("Runtime.evaluate", params);
-        if result["exceptionDetails"].is_null() {
-            Ok(result["result"]["value"].clone())
-        } else {
-            Err(result)
-        }
+        self.evaluate_in(self.session.clone(), script)
     }
 
     fn mouse(&mut self, action: Mouse, [x, y]: [f64; 2]) {
@@ -142,7 +197,7 @@ impl Browser for Chromium {
     }
 
     fn screenshot(&mut self) -> Value {
-        self.call("Page.captureScreenshot", json!({}))["data"].take()
+        self.call("Page.captureScreenshot", json!({ "optimizeForSpeed": true }))["data"].take()
     }
 
     fn errors(&self) -> Vec<String> {

@@ -5,6 +5,7 @@ mod crates;
 mod demo;
 mod firefox;
 mod page;
+mod visits;
 
 use std::path::PathBuf;
 

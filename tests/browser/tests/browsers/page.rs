@@ -42,7 +42,11 @@ pub(crate) trait Browser {
     }
 }
 
-pub(crate) struct Page(Box<dyn Browser>);
+pub(crate) struct Page {
+    browser: Box<dyn Browser>,
+    /// Whether waiting goes on in spite of errors.
+    pub(crate) expects_errors: bool,
+}
 
 impl Page {
     /// Serves `folder` and opens its index, with or without WebGPU.
@@ -52,50 +56,71 @@ impl Page {
             "scripts/test-browser builds {}",
             folder.display()
         );
-        let mut page = match std::env::var("RESIDENT_BROWSER").as_deref() {
-            Ok("chromium") => Self(Box::new(Chromium::start(webgpu))),
-            Ok("firefox") => Self(Box::new(Firefox::start(webgpu))),
-            _ => panic!("scripts/test-browser sets RESIDENT_BROWSER to chromium or firefox"),
-        };
-        page.0.navigate(&browser::serve(folder.to_owned(), 0).unwrap());
-        page.wait_for("location.protocol == 'http:' && document.readyState == 'complete'");
+        let mut page = Self::blank(webgpu);
+        page.go_to(&browser::serve(folder.to_owned(), 0).unwrap());
         page
     }
 
+    pub(crate) fn blank(webgpu: bool) -> Self {
+        let browser: Box<dyn Browser> = match std::env::var("RESIDENT_BROWSER").as_deref() {
+            Ok("chromium") => Box::new(Chromium::start(webgpu)),
+            Ok("firefox") => Box::new(Firefox::start(webgpu)),
+            _ => panic!("scripts/test-browser sets RESIDENT_BROWSER to chromium or firefox"),
+        };
+        Self { browser, expects_errors: false }
+    }
+
+    pub(crate) fn go_to(&mut self, address: &str) {
+        self.browser.navigate(address);
+        self.wait_for("location.protocol == 'http:' && document.readyState == 'complete'");
+    }
+
     pub(crate) fn evaluate(&mut self, script: &str) -> Value {
-        let value = self.0.evaluate(script);
+        let value = self.browser.evaluate(script);
         value.unwrap_or_else(|thrown| panic!("{thrown:#}\nerrors: {:#?}", self.errors()))
     }
 
     pub(crate) fn wait_for(&mut self, condition: &str) {
+        self.wait_until(condition, |page| page.evaluate(&format!("Boolean({condition})")) == true);
+    }
+
+    pub(crate) fn wait_until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
-        while self.evaluate(&format!("Boolean({condition})")) != true {
-            let hopeless = start.elapsed() > PATIENCE / 4 || !self.errors().is_empty();
-            assert!(!hopeless, "never true: {condition}\nerrors: {:#?}", self.errors());
+        while !is_so(self) {
+            if start.elapsed() > PATIENCE / 2 || !(self.expects_errors || self.errors().is_empty())
+            {
+                let text = self.evaluate("document.body.innerText");
+                panic!("never true: {what}\nerrors: {:#?}\nthe page says: {text}", self.errors());
+            }
             std::thread::sleep(Duration::from_millis(100));
         }
     }
 
     pub(crate) fn mouse(&mut self, action: Mouse, at: [f64; 2]) {
-        self.0.mouse(action, at);
+        self.browser.mouse(action, at);
+    }
+
+    pub(crate) fn capture(&mut self) -> image::RgbImage {
+        let png =
+            base64::prelude::BASE64_STANDARD.decode(self.browser.screenshot().as_str().unwrap());
+        image::load_from_memory(&png.unwrap()).unwrap().into_rgb8()
     }
 
     /// Also saved as `name`, if `RESIDENT_SCREENSHOTS` names a folder.
     pub(crate) fn screenshot(&mut self, name: &str) -> image::RgbImage {
-        let png =
-            base64::prelude::BASE64_STANDARD.decode(self.0.screenshot().as_str().unwrap()).unwrap();
+        let picture = self.capture();
         if let Some(folder) = std::env::var_os("RESIDENT_SCREENSHOTS") {
             let browser = std::env::var("RESIDENT_BROWSER").unwrap();
-            std::fs::write(Path::new(&folder).join(format!("{name}-{browser}.png")), &png).unwrap();
+            picture.save(Path::new(&folder).join(format!("{name}-{browser}.png"))).unwrap();
         }
-        image::load_from_memory(&png).unwrap().into_rgb8()
+        picture
     }
 
     pub(crate) fn errors(&self) -> Vec<String> {
-        self.0.errors()
+        self.browser.errors()
     }
 
-    pub(crate) fn as_chromium(&mut self) -> Option<&mut Chromium> {
-        self.0.as_chromium()
+    pub(crate) fn chromium(&mut self) -> &mut Chromium {
+        self.browser.as_chromium().expect("this test is only for Chromium")
     }
 }

@@ -7,7 +7,8 @@ use clap::Parser;
 use cloth::{ClothOptions, Contact};
 
 use super::FRAME_RATE;
-use crate::scenes::cloth::{Controls, Hold, NormalsOn, Preset, Subject};
+use crate::cli::splats::size;
+use crate::scenes::cloth::{Controls, Hold, NormalsOn, Preset, Show, Subject};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ContactKind {
@@ -19,7 +20,7 @@ enum ContactKind {
 
 #[derive(Parser)]
 pub(crate) struct Args {
-    /// OBJ, PLY, STL or glTF files with y up, in one space. Without any, a curtain hangs.
+    /// OBJ, PLY, STL or glTF files with y up, in one space. Without any, a scene is generated.
     pub(super) mesh: Vec<PathBuf>,
     /// A mesh that wears the others, and plays its first animation. They were modelled on its stored
     /// pose, and all are in metres.
@@ -28,7 +29,12 @@ pub(crate) struct Args {
     /// Each mesh is worn over those before it, and comes back out if it is pushed through them.
     #[arg(long, requires = "mesh")]
     layered: bool,
-    /// Particles a side of the curtain. The default suits the adapter: 708 on a discrete GPU.
+    /// The scene to generate.
+    #[arg(long, value_enum, default_value_t)]
+    #[arg(conflicts_with_all = ["mesh", "body", "layered", "pin_top", "pins", "drop"])]
+    pub(super) scene: Show,
+    /// Particles a side of the curtain or a scarf, or to the metre of the character's garments. The
+    /// default suits the adapter: 708 for the curtain on a discrete GPU.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=4096))]
     // clap stops requiring a mesh once something conflicts with it, so its flags are named too.
     #[arg(conflicts_with_all = ["mesh", "body", "layered", "pin_top", "pins", "drop"])]
@@ -36,6 +42,12 @@ pub(crate) struct Args {
     /// How many frames of 1/60 s to simulate before writing the output, or to write to a sequence.
     #[arg(long, value_name = "N", default_value_t = 240)]
     pub(super) frames: u32,
+    /// Simulate this many frames first, and count from there.
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "out")]
+    pub(super) skip: u32,
+    /// The pixels of a picture, 1280x960 by default, or of an animation, 640x480 by default.
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub(super) size: Option<[u32; 2]>,
     /// Where the normals are computed.
     #[arg(long, value_enum, default_value_t)]
     pub(super) normals: NormalsOn,
@@ -72,8 +84,8 @@ pub(crate) struct Args {
     /// Take the camera this far round the scene, counter-clockwise from above.
     #[arg(long, value_name = "DEGREES", default_value_t = 0, allow_negative_numbers = true)]
     turn: i16,
-    /// Write a picture (.png), the draped meshes (.obj, .ply, .stl, .glb), a point cache (.pc2) or
-    /// a folder with an OBJ for each frame, and open no window.
+    /// Write a picture (.png), an animation (.gif), the draped meshes (.obj, .ply, .stl, .glb), a
+    /// point cache (.pc2) or a folder with an OBJ for each frame, and open no window.
     #[arg(long, value_name = "FILE|FOLDER/")]
     pub(super) out: Option<PathBuf>,
     /// Write a PLY or an STL as text instead of binary.
@@ -110,7 +122,7 @@ impl Args {
 
     /// Gives `subject` the settings that last as long as its cloth.
     pub(super) fn configure(&self, mut subject: Subject) -> Subject {
-        subject.layered = self.layered;
+        subject.layered |= self.layered;
         subject.orbit.yaw += f32::from(self.turn).to_radians();
         subject.options = ClothOptions::default().contact(match self.contact {
             ContactKind::Surfaces => Contact::Surfaces,

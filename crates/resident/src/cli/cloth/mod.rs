@@ -1,5 +1,6 @@
 //! `resident cloth`.
 
+mod animation;
 mod args;
 mod destination;
 mod point_cache;
@@ -32,17 +33,17 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
         ensure!((0.0..=100.0).contains(&wind), "--wind is {wind}, but must be from 0 to 100 m/s");
     }
     let (meshes, given) = read(&args)?;
-    // The subject, with its resolution if it is the curtain.
+    // The subject, with its kind and resolution if it is generated.
     let subject = |gpu: &Gpu| match &given {
         Some(subject) => anyhow::Ok((args.configure(subject.clone()), None)),
         None => {
-            let side = Subject::resolution(gpu, args.resolution)?;
-            Ok((args.configure(Subject::curtain(side)?), Some(side)))
+            let side = args.resolution.unwrap_or_else(|| args.scene.usual_resolution(gpu));
+            Ok((args.configure(args.scene.subject(gpu, side)?), Some((args.scene, side))))
         }
     };
     let view = |gpu: &Gpu, target| {
-        let (subject, resolution) = subject(gpu)?;
-        let mut view = ClothView::new(gpu, target, &subject, resolution)?;
+        let (subject, generated) = subject(gpu)?;
+        let mut view = ClothView::new(gpu, target, &subject, generated)?;
         set_controls(&args, &mut view.scene, &subject)?;
         Ok(view)
     };
@@ -55,9 +56,9 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let mut scene = Scene::new(&gpu, canvas::TARGET, &subject)?;
     set_controls(&args, &mut scene, &subject)?;
     let shapes = Shapes::new(&subject, meshes, &args);
-    let mut destination = Destination::new(kind, out, shapes, args.frames)?;
+    let mut destination = Destination::new(kind, out, shapes, &args)?;
 
-    start(&gpu, &mut scene, &subject).await?;
+    start(&gpu, &mut scene, &subject, args.skip).await?;
     let elapsed = simulate(&gpu, &mut scene, args.frames, &mut destination).await?;
     let overflows = scene.cloth().overflows().read(..).await?[0];
     destination.finish(&gpu, &scene).await?;
@@ -115,11 +116,11 @@ fn set_controls(args: &Args, scene: &mut Scene, subject: &Subject) -> Result<()>
     Ok(())
 }
 
-/// Brings the scene to frame 0, where a body has eased into its animation.
-async fn start(gpu: &Gpu, scene: &mut Scene, subject: &Subject) -> Result<()> {
+/// Brings the scene to frame 0, where a body has eased into its animation and `skip` frames have passed.
+async fn start(gpu: &Gpu, scene: &mut Scene, subject: &Subject, skip: u32) -> Result<()> {
     let lead_in = subject.body.as_ref().map_or(0.0, |body| body.lead_in());
     #[expect(clippy::cast_possible_truncation, reason = "it is under a second of frames")]
-    let frames = (lead_in * f32::from(FRAME_RATE)).round() as usize;
+    let frames = (lead_in * f32::from(FRAME_RATE)).round() as usize + skip as usize;
     let bar = progress_bar("dressing", 1 + frames as u64);
     // The step of no time puts everything in its first pose, and binds the garments there.
     for seconds in std::iter::once(0.0).chain(std::iter::repeat_n(FRAME_TIME, frames)) {
@@ -141,7 +142,7 @@ async fn simulate(
     let (bar, start, mut previous) =
         (progress_bar("simulating", frames.into()), Instant::now(), None);
     for number in 0..frames {
-        destination.add_frame(number, scene).await?;
+        destination.add_frame(gpu, number, scene).await?;
         let frame =
             gpu.submit(|batch| scene.advance(batch, FRAME_TIME).map(|_| batch.submission()))?;
         scene.finish_frame(gpu).await?;

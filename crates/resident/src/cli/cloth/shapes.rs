@@ -15,19 +15,25 @@ use crate::scenes::cloth::{Scene, Subject};
 /// The garments in order, and then any body.
 pub(super) struct Shapes<'a> {
     pub(super) subject: &'a Subject,
+    /// Whether they were read, not generated.
+    pub(super) has_files: bool,
     names: Vec<String>,
     meshes: Vec<Mesh>,
 }
 
 impl<'a> Shapes<'a> {
-    /// `meshes` are those of the files in `args`. With none, `subject` is the curtain.
+    /// `meshes` are those of the files in `args`. With none, `subject` is generated.
     pub(super) fn new(subject: &'a Subject, mut meshes: Vec<Mesh>, args: &Args) -> Self {
+        let body = subject.body.as_ref().map(|body| body.mesh().clone());
         if meshes.is_empty() {
-            let curtain = &subject.pieces[0];
-            let mesh = Mesh::new(Vec::new(), curtain.pattern.indices().to_vec());
-            return Self { subject, names: vec![curtain.name.clone()], meshes: vec![mesh] };
+            let garments = subject.pieces.iter().map(|piece| {
+                (piece.name.clone(), Mesh::new(Vec::new(), piece.pattern.indices().to_vec()))
+            });
+            let (names, meshes) =
+                garments.chain(body.map(|body| ("body".to_owned(), body))).unzip();
+            return Self { subject, has_files: false, names, meshes };
         }
-        meshes.extend(subject.body.as_ref().map(|body| body.mesh().clone()));
+        meshes.extend(body);
         // Programs take objects of one name for one object.
         let mut taken = HashSet::new();
         let names = args.mesh.iter().chain(&args.body).map(|path| {
@@ -39,7 +45,7 @@ impl<'a> Shapes<'a> {
             }
             name
         });
-        Self { subject, names: names.collect(), meshes }
+        Self { subject, has_files: true, names: names.collect(), meshes }
     }
 
     /// Where the vertices of all the garments now are.

@@ -46,9 +46,9 @@ pub(in crate::cli) struct Args {
     /// Depth values for each unit of the scene. The default fits the scene, and is printed.
     #[arg(long, value_name = "N", requires = "depth", value_parser = positive)]
     pub(super) depth_scale: Option<f32>,
-    /// How splats are blended.
-    #[arg(long, value_enum, default_value_t)]
-    pub(super) renderer: Renderer,
+    /// How splats are blended: tiles, except in a window on a software adapter.
+    #[arg(long, value_enum)]
+    pub(super) renderer: Option<Renderer>,
     /// Draw at most this many splats in a frame, merging those that show least. By default a
     /// picture has all, and a window as many as hold its frame rate.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -96,7 +96,7 @@ impl Args {
         let sort_by = if self.sort_by_distance || is_asked { SortBy::Distance } else { SortBy::Z };
         let options = RenderOptions::default().max_sh_degree(self.sh_degree).budget(self.budget);
         Style {
-            renderer: self.renderer,
+            renderer: self.renderer.unwrap_or_default(),
             options: options.sort_bits(self.sort_bits).sort_by(sort_by),
             background: self.background.unwrap_or(Style::default().background),
             depth: self.depth.is_some(),

@@ -20,10 +20,11 @@ use self::aim::Space;
 pub(super) use self::args::Args;
 use self::destination::Destination;
 use self::film::{Film, Shot};
+pub(super) use self::values::size;
 use super::{Device, progress_bar};
 use crate::output;
 use crate::scenes::orbit::Orbit;
-use crate::scenes::splats::{Model, Painter, Renderer, World, island};
+use crate::scenes::splats::{Model, Painter, Renderer, Style, World, island};
 use crate::viewer::views::SplatsView;
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 960];
@@ -54,7 +55,7 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     if args.depth.is_some() && args.out.is_none() {
         usage_error("--depth needs --out");
     }
-    if args.depth.is_some() && args.renderer != Renderer::Tiles {
+    if args.depth.is_some() && args.renderer == Some(Renderer::Quads) {
         usage_error("--depth needs --renderer tiles");
     }
     let cameras = args.cameras.as_deref().map(|path| read_cameras(path, args.view)).transpose()?;
@@ -63,8 +64,12 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let cameras = cameras.map(|cameras| cameras.with_origin(first.origin()));
     let (style, space) = (args.style(&models), Space::of(first));
     let view = |gpu: &_, target| {
-        let files = (!args.files.is_empty() || !args.edits.is_empty()).then(|| models.clone());
-        let mut view = SplatsView::new(gpu, target, files, style, args.pool())?;
+        let name = args.files.first().and_then(|path| path.file_name());
+        let name = name.or((!args.edits.is_empty()).then_some("island".as_ref()));
+        let named = (name.map(|name| name.to_string_lossy().into_owned()), models.clone());
+        let renderer = args.renderer.unwrap_or_else(|| Renderer::suiting(gpu));
+        let mut view =
+            SplatsView::new(gpu, target, named, Style { renderer, ..style }, args.pool())?;
         (view.orbit, view.lens) = args.aim.apply(view.orbit, space)?;
         if let Some(cameras) = &cameras {
             let (camera, upright) =

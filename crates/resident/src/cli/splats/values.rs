@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-pub(super) fn size(text: &str) -> Result<[u32; 2], &'static str> {
+pub(crate) fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
     let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
     sides.ok_or("expected a width and a height, such as 1920x1080")

@@ -1,43 +1,32 @@
 //! The cloth scene. It only records and never waits, so a window or a browser can drive it.
 
 mod body;
+mod character;
+mod look;
+mod props;
 mod shortfall;
+mod show;
 mod subject;
 mod wearer;
 
 use std::time::Duration;
 
 use cloth::{Attribute, Cloth, Collider, Environment, Fabric, GarmentId, Pose, StepOptions};
-use glam::{Affine3A, Mat4, Quat, Vec3};
+use glam::Vec3;
 use gpu_core::{Batch, Buffer, Error, Gpu, Readback, RenderTarget, Result};
 use mesh_normals::{Weighting, vertex_normals};
 use web_time::Instant;
 
-use crate::mesh::icosphere;
 use crate::scenes::orbit::Orbit;
-use crate::scenes::shading::{Geometry, Material, MeshDraw, Shading};
+use crate::scenes::shading::Geometry;
+use crate::scenes::studio::{Dye, Exhibit, Shot, Stage, Studio, StudioDraw};
 
 pub(crate) use body::Body;
+use props::Props;
 pub(crate) use shortfall::shortfalls;
+pub(crate) use show::Show;
 pub(crate) use subject::{Hold, Subject, portrait};
 use wearer::Wearer;
-
-/// Towards the sphere in front of the curtain, and a little along the rail.
-const WIND_DIRECTION: Vec3 = Vec3::new(0.14, 0.0, 0.99);
-const FLOOR: Material =
-    Material { front: Vec3::new(0.27, 0.28, 0.31), gloss: 0.0, ..Material::CLAY };
-/// The garments take these in turn. Each has another colour inside, so that a fold that turns over shows.
-const DYES: [Material; 5] = [
-    Material::FABRIC,
-    dye([0.85, 0.3, 0.3], [0.95, 0.78, 0.45]),
-    dye([0.35, 0.7, 0.45], [0.8, 0.88, 0.5]),
-    dye([0.68, 0.48, 0.85], [0.95, 0.65, 0.78]),
-    dye([0.92, 0.76, 0.28], [0.4, 0.72, 0.72]),
-];
-
-const fn dye(front: [f32; 3], back: [f32; 3]) -> Material {
-    Material { front: Vec3::from_array(front), back: Vec3::from_array(back), ..Material::FABRIC }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Preset {
@@ -98,15 +87,14 @@ pub(crate) struct Scene {
     wearer: Option<Wearer>,
     /// The shape that the first garment starts in, and that its pins keep.
     pose: Option<Buffer<f32>>,
-    floor: Option<f32>,
+    subject: Subject,
     /// Positions on their way to the CPU.
     reading: Option<Readback<Vec<f32>>>,
     traffic: Traffic,
-    shading: Shading,
-    /// A unit sphere, whose positions are its normals too.
-    ball: (Buffer<f32>, Buffer<u32>),
-    /// A square that faces up: positions, normals and indices.
-    square: (Buffer<f32>, Buffer<f32>, Buffer<u32>),
+    studio: Studio,
+    props: Props,
+    /// That of every garment, in the order of the cloth's vertices.
+    warp: Buffer<f32>,
 }
 
 impl Scene {
@@ -114,7 +102,7 @@ impl Scene {
         let mut cloth = Cloth::new(gpu, &subject.options)?;
         let mut garments = Vec::new();
         for (at, piece) in subject.pieces.iter().enumerate() {
-            let id = *garments.push_mut(cloth.add(&piece.pattern, Affine3A::IDENTITY)?);
+            let id = *garments.push_mut(cloth.add(&piece.pattern, piece.place)?);
             let too_many = |_| Error::invalid("the garments", "there are more than 65,536 layers");
             let layer = if subject.layered { u16::try_from(at).map_err(too_many)? } else { 0 };
             // A layer turns contact on, which a lone garment would pay for in vain.
@@ -125,38 +113,32 @@ impl Scene {
         let wearer = subject.body.clone().map(|body| Wearer::new(gpu, &mut cloth, body, held));
         let points =
             |label, points: &[Vec3]| Buffer::from_slice(gpu, label, bytemuck::cast_slice(points));
-        let ball = icosphere(4);
-        let corners = [Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::Z];
+        let warp: Vec<_> = subject.pieces.iter().flat_map(|piece| &piece.warp).copied().collect();
         Ok(Self {
-            controls: Controls {
-                fabric: Preset::default(),
-                wind: subject.wind,
-                sphere: subject.sphere,
-                self_collision: subject.body.is_some(),
-                normals: NormalsOn::default(),
-            },
+            controls: subject.controls(),
             garments,
             wearer: wearer.transpose()?,
             cloth,
             pose: subject.pose.as_ref().map(|pose| points("pose", pose)).transpose()?,
-            floor: subject.floor,
+            subject: subject.clone(),
             reading: None,
             traffic: Traffic::default(),
-            shading: Shading::new(gpu, target, [12, 12])?,
-            ball: (
-                points("sphere", &ball.positions)?,
-                Buffer::from_slice(gpu, "sphere", &ball.indices)?,
-            ),
-            square: (
-                points("floor", &corners)?,
-                points("floor", &[Vec3::Y; 4])?,
-                Buffer::from_slice(gpu, "floor", &[0, 1, 2, 0, 2, 3])?,
-            ),
+            studio: Studio::new(gpu, target)?,
+            props: Props::new(gpu, subject)?,
+            warp: Buffer::from_slice(gpu, "warp", &warp)?,
         })
     }
 
     pub(crate) fn cloth(&self) -> &Cloth {
         &self.cloth
+    }
+
+    pub(crate) fn cloth_mut(&mut self) -> &mut Cloth {
+        &mut self.cloth
+    }
+
+    pub(crate) fn subject(&self) -> &Subject {
+        &self.subject
     }
 
     /// Where the vertices of the body's mesh are, if there is a body.
@@ -168,7 +150,9 @@ impl Scene {
         self.traffic
     }
 
+    /// Puts the garments, the body and the sphere back where they started.
     pub(crate) fn reset(&mut self) -> Result<()> {
+        self.controls.sphere = self.subject.sphere;
         for &id in &self.garments {
             self.cloth.garment_mut(id)?.reset();
         }
@@ -187,10 +171,12 @@ impl Scene {
         self.reading = None;
 
         let Controls { fabric, wind, sphere, self_collision, normals } = self.controls;
-        let environment = Environment::default().wind(WIND_DIRECTION * wind).gust_strength(0.6);
+        let environment =
+            Environment::default().wind(self.subject.downwind * wind).gust_strength(0.6);
         self.cloth.set_environment(environment)?;
         let sphere = sphere.map(|(centre, radius)| Collider::sphere(centre, radius));
-        let floor = self.floor.map(|height| Collider::plane(Vec3::Y * height, Vec3::Y));
+        let floor = Collider::plane(Vec3::Y * self.subject.floor, Vec3::Y);
+        let floor = self.subject.is_floor_solid.then_some(floor);
         let colliders: Vec<_> = sphere.into_iter().chain(floor).collect();
         for &id in &self.garments {
             let garment = self.cloth.garment_mut(id)?;
@@ -207,7 +193,8 @@ impl Scene {
         let options = StepOptions::default()
             .poses(pose.as_slice())
             .body_poses(body_pose.as_slice())
-            .skip_normals(normals == NormalsOn::Cpu);
+            // Until the CPU's first normals arrive, there would be none to draw with.
+            .skip_normals(normals == NormalsOn::Cpu && self.traffic.bytes > 0);
         self.cloth.step_with(batch, seconds, &options)?;
         match normals {
             NormalsOn::Gpu => self.traffic = Traffic::default(),
@@ -233,31 +220,44 @@ impl Scene {
         Ok(())
     }
 
-    /// Everything to draw, as the last [`advance`](Self::advance) left it. `view` is the camera
-    /// and the aspect ratio.
-    pub(crate) fn prepare(
-        &self,
-        batch: &mut Batch<'_>,
-        view: (&Orbit, f32),
-    ) -> Result<Vec<MeshDraw>> {
-        let Self { cloth, ball, square, .. } = self;
-        let place = |size, centre| {
-            Mat4::from_scale_rotation_translation(Vec3::splat(size), Quat::IDENTITY, centre)
-        };
+    /// A view that holds it in its wind, and goes along with a body that travels.
+    pub(crate) fn framing(&self, aspect: f32) -> Orbit {
+        let view = self.subject.framing(&self.controls, aspect);
+        Orbit {
+            target: view.target + self.wearer.as_ref().map_or(Vec3::ZERO, Wearer::displacement),
+            ..view
+        }
+    }
+
+    /// Where things happen.
+    pub(crate) fn stage(&self) -> Stage {
+        let view = self.framing(1.0);
+        Stage {
+            centre: view.target,
+            radius: 1.3 * view.radius(),
+            floor: self.subject.floor,
+            travel: self.wearer.as_ref().map_or(0.0, Wearer::travel),
+        }
+    }
+
+    /// Everything to draw, as the last [`advance`](Self::advance) left it.
+    pub(crate) fn prepare(&self, batch: &mut Batch<'_>, shot: Shot) -> Result<StudioDraw> {
+        let cloth = &self.cloth;
         let all = Geometry::new(cloth.positions(), cloth.normals(), cloth.indices());
-        let garments = (cloth.garments().zip(DYES.into_iter().cycle()))
-            .map(|(garment, dye)| (Geometry { range: garment.index_range(), ..all.clone() }, dye));
-        let body = self.wearer.as_ref().map(|wearer| (wearer.geometry(), Material::CLAY));
-        let sphere = self.controls.sphere.map(|(centre, radius)| {
-            let unit = Geometry::new(&ball.0, &ball.0, &ball.1);
-            (Geometry { transform: place(radius, centre), ..unit }, Material::CLAY)
+        let dyed = cloth.garments().zip(&self.subject.pieces).zip(look::DYES.into_iter().cycle());
+        let garments = dyed.map(|((garment, piece), dye)| Exhibit {
+            geometry: Geometry { range: garment.index_range(), ..all.clone() },
+            warp: Some(&self.warp),
+            dye: Dye { trim: piece.trim, ..dye },
+            finish: look::finish(self.controls.fabric),
         });
-        let floor = self.floor.map(|height| {
-            let unit = Geometry::new(&square.0, &square.1, &square.2);
-            (Geometry { transform: place(20.0, Vec3::Y * height), ..unit }, FLOOR)
-        });
-        (garments.chain(body).chain(sphere).chain(floor))
-            .map(|(geometry, material)| self.shading.prepare(batch, view, geometry, material))
-            .collect()
+        let body = self.wearer.as_ref().map(|wearer| (wearer.geometry(), look::PORCELAIN));
+        let sphere =
+            self.controls.sphere.map(|sphere| (self.props.sphere(sphere), look::PORCELAIN));
+        let rail = self.props.rail().map(|rail| (rail, look::BRASS));
+        let solids = [body, sphere, rail].into_iter().flatten();
+        let solids =
+            solids.map(|(geometry, (dye, finish))| Exhibit { geometry, warp: None, dye, finish });
+        self.studio.prepare(batch, shot, &self.stage(), &garments.chain(solids).collect::<Vec<_>>())
     }
 }

@@ -56,8 +56,8 @@ mod tests {
     #[test]
     fn the_curtain_is_cotton_at_every_default_resolution() {
         for resolution in [52, 256, 708] {
-            let subject = Subject::curtain(resolution).unwrap();
             let gpu = test_support::gpu();
+            let subject = crate::scenes::cloth::Show::Curtain.subject(&gpu, resolution).unwrap();
             let mut scene = Scene::new(&gpu, crate::canvas::TARGET, &subject).unwrap();
             assert_eq!(shortfalls(&mut scene, &subject).unwrap(), [""; 0], "at {resolution}");
         }

@@ -1,22 +1,17 @@
-//! What the cloth scene shows: the curtain, meshes that hang or fall, or garments on a body.
+//! What the cloth scene shows: meshes that hang or fall, garments on a body, or a generated scene.
 
-use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use cloth::{ClothOptions, Pattern, PatternOptions};
-use glam::{Vec2, Vec3};
-use gpu_core::{Gpu, wgpu};
+use glam::{Affine3A, FloatExt, Vec3};
 
-use super::Body;
+use super::{Body, Controls};
 use crate::mesh::{Measure, Mesh, bounding_sphere};
 use crate::scenes::orbit::Orbit;
 
-/// The cloth of the curtain, in metres, before it is gathered.
-const CURTAIN: Vec2 = Vec2::new(2.4, 2.0);
-const PLEATS: f32 = 7.0;
-/// How far the sides of a pleat turn from the rail, in radians.
-const PLEAT_ANGLE: f32 = 0.95;
+/// Towards the sphere in front of the curtain, and a little along the rail.
+const DOWNWIND: Vec3 = Vec3::new(0.14, 0.0, 0.99);
 /// With no body, meshes are simulated this many metres from their centre to their furthest point.
 const MESH_RADIUS: f32 = 0.5;
 
@@ -41,6 +36,29 @@ pub(crate) struct Piece {
     pub(super) length: f32,
     /// Whether it has pins.
     pub(super) is_held: bool,
+    /// Where it starts.
+    pub(super) place: Affine3A,
+    /// For each vertex, the metres along the warp from the hem.
+    pub(super) warp: Vec<f32>,
+    /// The colour of stripes along the hem.
+    pub(super) trim: Option<Vec3>,
+}
+
+impl Piece {
+    /// Plain cloth, where its pattern is, whose warp runs up.
+    pub(super) fn new(name: &str, pattern: Pattern, length: f32, is_held: bool) -> Self {
+        let hem = pattern.positions().map(|point| point.y).fold(f32::MAX, f32::min);
+        let warp = pattern.positions().map(|point| point.y - hem).collect();
+        Self {
+            name: name.to_owned(),
+            pattern,
+            length,
+            is_held,
+            place: Affine3A::IDENTITY,
+            warp,
+            trim: None,
+        }
+    }
 }
 
 /// Garments with their surroundings, in metres. Making one needs no GPU.
@@ -56,79 +74,58 @@ pub(crate) struct Subject {
     pub(super) pose: Option<Vec<Vec3>>,
     /// The centre and the radius.
     pub(super) sphere: Option<(Vec3, f32)>,
-    pub(super) floor: Option<f32>,
+    /// The middle of a rail along x, and half its length. It is only drawn.
+    pub(super) rail: Option<(Vec3, f32)>,
+    /// The floor's height.
+    pub(super) floor: f32,
+    /// Whether cloth lands on the floor, which is otherwise only drawn.
+    pub(super) is_floor_solid: bool,
+    pub(super) self_collision: bool,
+    /// In m/s.
     pub(super) wind: f32,
+    pub(super) downwind: Vec3,
+    /// A view of it in a light wind.
     pub(crate) orbit: Orbit,
+    /// Its width in that view, over the view's height.
+    pub(super) width: f32,
+    /// The centre and the radius of a sphere that holds it in any wind, if that view does not.
+    pub(super) blown: Option<(Vec3, f32)>,
     /// The input's origin, and its units in a metre.
-    source: (Vec3, f32),
+    pub(super) source: (Vec3, f32),
 }
 
 impl Subject {
-    /// Particles a side for the curtain: as asked, or as many as `gpu` moves at a pleasant rate.
-    pub(crate) fn resolution(gpu: &Gpu, asked: Option<u32>) -> Result<u32> {
-        let resolution = asked.unwrap_or(match gpu.info().device_type {
-            wgpu::DeviceType::DiscreteGpu => 708,
-            wgpu::DeviceType::Cpu => 52,
-            _ => 256,
-        });
-        let most = cloth::Cloth::max_particles(gpu).isqrt();
-        ensure!(
-            resolution <= most,
-            "the resolution is {resolution}, past this device's limit of {most}"
-        );
-        Ok(resolution)
-    }
-
-    /// A square of particles, gathered into pleats along its top row, with a sphere in front.
-    pub(crate) fn curtain(resolution: u32) -> Result<Self> {
-        ensure!(resolution >= 2, "the resolution is {resolution}, but must be at least 2");
-        let options = PatternOptions::default().pins(0..resolution.min(1 << 16));
-        let pattern = Pattern::sheet([resolution; 2], CURTAIN, &options)?;
-        let mut rail = vec![Vec3::ZERO];
-        let cells = (resolution - 1) as f32;
-        for cell in 1..resolution {
-            let along = (cell as f32 - 0.5) / cells;
-            // Pleats of equal width look machine-made.
-            let angle = PLEAT_ANGLE * (TAU * PLEATS * along + 0.9 * (11.0 * along).sin()).cos();
-            let step = Vec3::new(angle.cos(), 0.0, angle.sin()) * CURTAIN.x / cells;
-            rail.push(rail[rail.len() - 1] + step);
-        }
-        let middle = rail.iter().sum::<Vec3>() / resolution as f32;
-        let pose = pattern.positions().zip(rail.iter().cycle());
-        let pose = pose.map(|(flat, &point)| (point - middle).with_y(flat.y)).collect();
-        let piece = Piece { name: "curtain".into(), pattern, length: CURTAIN.y, is_held: true };
-        let orbit =
-            Orbit { yaw: 0.55, pitch: 0.12, ..Orbit::framing(Vec3::new(0.0, -0.08, 0.1), 1.3) };
-        Ok(Self {
-            pose: Some(pose),
-            sphere: Some((Vec3::new(0.3, -0.45, 0.36), 0.27)),
-            wind: 1.1,
-            ..Self::new(vec![piece], orbit)
-        })
-    }
-
     /// Named meshes with y up, scaled together to the size of a garment.
     pub(crate) fn meshes(meshes: &[(&str, &Mesh)], hold: &Hold) -> Result<Self> {
         let corners = || meshes.iter().flat_map(|(_, mesh)| mesh.triangles().flatten());
         let (centre, radius) = bounding_sphere(corners);
         ensure!(radius.is_normal(), "{}: its triangles have no area", meshes[0].0);
         let unit = radius / MESH_RADIUS;
+        let orbit = Orbit::framing(Vec3::NEG_Y * 0.07, 1.15 * MESH_RADIUS);
+        let pieces = pieces(meshes, hold, (centre, unit))?;
+        let height = |corner: Vec3| (corner.y - centre.y) / unit;
+        let bottom = corners().map(height).fold(f32::MAX, f32::min);
+        let lowest_pin = match hold {
+            Hold::Top(fraction) => {
+                corners().map(height).fold(f32::MIN, f32::max).lerp(bottom, *fraction)
+            }
+            _ => bottom,
+        };
         let hung = Self {
             wind: 0.8,
+            blown: Some((Vec3::new(0.0, 0.1, 0.3), 1.7 * MESH_RADIUS)),
             source: (centre, unit),
-            ..Self::new(
-                pieces(meshes, hold, (centre, unit))?,
-                Orbit::framing(Vec3::NEG_Y * 0.07, 1.15 * MESH_RADIUS),
-            )
+            ..Self::new(pieces, orbit, (lowest_pin - 2.0 * MESH_RADIUS).min(bottom - 0.1))
         };
         if *hold != Hold::Dropped {
             return Ok(hung);
         }
-        let bottom = corners().map(|corner| (corner.y - centre.y) / unit).fold(f32::MAX, f32::min);
         let (ball, floor) = (0.2, bottom - 0.45);
         Ok(Self {
             sphere: Some((Vec3::Y * (floor + ball), ball)),
-            floor: Some(floor),
+            floor,
+            is_floor_solid: true,
+            blown: None,
             wind: 0.0,
             orbit: Orbit { pitch: 0.45, ..Orbit::framing(Vec3::Y * (floor + 0.12), 0.6) },
             ..hung
@@ -139,11 +136,14 @@ impl Subject {
     pub(crate) fn worn(meshes: &[(&str, &Mesh)], hold: &Hold, body: Body) -> Result<Self> {
         let orbit = portrait(meshes.iter().map(|(_, mesh)| *mesh).chain([body.mesh()]));
         let pieces = pieces(meshes, hold, (Vec3::ZERO, 1.0))?;
-        Ok(Self { body: Some(Arc::new(body)), ..Self::new(pieces, orbit) })
+        let corners =
+            meshes.iter().map(|(_, mesh)| *mesh).chain([body.mesh()]).flat_map(Mesh::triangles);
+        let floor = corners.flatten().map(|corner| corner.y).fold(f32::MAX, f32::min);
+        Ok(Self { body: Some(Arc::new(body)), width: 0.7, ..Self::new(pieces, orbit, floor) })
     }
 
-    /// In still air, with nothing around.
-    fn new(pieces: Vec<Piece>, orbit: Orbit) -> Self {
+    /// In still air, with nothing around but a floor at this height.
+    pub(super) fn new(pieces: Vec<Piece>, orbit: Orbit, floor: f32) -> Self {
         Self {
             pieces,
             body: None,
@@ -151,11 +151,44 @@ impl Subject {
             options: ClothOptions::default(),
             pose: None,
             sphere: None,
-            floor: None,
+            rail: None,
+            floor,
+            is_floor_solid: false,
+            self_collision: false,
             wind: 0.0,
+            downwind: DOWNWIND,
             orbit,
+            width: 1.0,
+            blown: None,
             source: (Vec3::ZERO, 1.0),
         }
+    }
+
+    /// What its scene starts with.
+    pub(crate) fn controls(&self) -> Controls {
+        Controls {
+            fabric: Default::default(),
+            wind: self.wind,
+            sphere: self.sphere,
+            self_collision: self.self_collision || self.body.is_some(),
+            normals: Default::default(),
+        }
+    }
+
+    /// A view that holds it in the wind of `controls`, in a picture of this aspect ratio.
+    pub(crate) fn framing(&self, controls: &Controls, aspect: f32) -> Orbit {
+        let Some((centre, radius)) = self.blown else {
+            return self.orbit.fitted(self.width, aspect);
+        };
+        // The push of the wind over the weight of the cloth, which is about 1 where it flies out.
+        let lift = 0.03 * controls.wind.powi(2) / controls.fabric.fabric().density;
+        let amount = ((lift - 0.2) / 0.8).clamp(0.0, 1.0);
+        let wide = Orbit::framing(centre, radius);
+        let (target, distance) = (
+            self.orbit.target.lerp(centre, amount),
+            self.orbit.distance.lerp(wide.distance, amount),
+        );
+        Orbit { target, distance, ..self.orbit }.fitted(self.width.lerp(1.0, amount), aspect)
     }
 
     /// Those of all the garments.
@@ -212,7 +245,7 @@ fn pieces(
         let pattern =
             Pattern::mesh(&positions, &mesh.indices, &PatternOptions::default().pins(pins))
                 .with_context(|| name.to_owned())?;
-        Ok(Piece { name: name.to_owned(), pattern, length: mesh.size() / unit, is_held })
+        Ok(Piece::new(name, pattern, mesh.size() / unit, is_held))
     };
     meshes.iter().map(piece).collect()
 }

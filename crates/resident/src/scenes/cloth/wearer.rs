@@ -110,6 +110,17 @@ impl Wearer {
         &self.world
     }
 
+    /// How far the floor has passed under it in this loop of its animation.
+    pub(super) fn travel(&self) -> f32 {
+        self.body.pace() * self.body.loops(self.time).1
+    }
+
+    /// How far an animation that travels has taken it in this loop, if it kept a steady pace.
+    pub(super) fn displacement(&self) -> Vec3 {
+        let share = self.body.loops(self.time).1 / self.body.duration().max(f32::MIN_POSITIVE);
+        -share * self.body.loop_jump
+    }
+
     pub(super) fn geometry(&self) -> Geometry<'_> {
         let transform = Mat4::from_translation(self.origin);
         Geometry { transform, ..Geometry::new(&self.positions, &self.normals, &self.indices) }

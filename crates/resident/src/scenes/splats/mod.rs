@@ -21,6 +21,8 @@ pub(crate) use painter::{Painter, Picture, Renderer, Style};
 pub(crate) struct World {
     parts: Vec<(Part, Affine3A)>,
     bounds: Bounds,
+    /// Only splats in this box of the world are drawn.
+    pub(crate) clip: Option<Bounds>,
 }
 
 #[derive(Debug)]
@@ -70,11 +72,16 @@ impl World {
         Ok(Self {
             parts: parts.collect::<Result<_>>()?,
             bounds: bounds.unwrap_or(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }),
+            clip: None,
         })
     }
 
     pub(crate) fn objects(&self) -> Vec<Object<'_>> {
-        self.parts.iter().map(|(part, place)| Object::new(part.scene()).transform(*place)).collect()
+        let objects = self.parts.iter().map(|(part, place)| {
+            let clip = self.clip.map(|clip| clip.transformed(place.inverse()));
+            clip.into_iter().fold(Object::new(part.scene()).transform(*place), Object::clip)
+        });
+        objects.collect()
     }
 
     pub(crate) fn count(&self) -> u64 {

@@ -3,7 +3,9 @@
 use glam::Vec4;
 use gpu_core::wgpu::{self, TextureFormat, TextureUsages, TextureView};
 use gpu_core::{Batch, Error, Gpu, Readback, RenderTarget, Result, check_limit};
-use splats::{Camera, QuadRenderer, RenderOptions, Sorter, TileRenderer, TileTarget, TileUsage};
+use splats::{
+    Camera, Pick, QuadRenderer, RenderOptions, Sorter, TileRenderer, TileTarget, TileUsage,
+};
 
 use super::World;
 
@@ -14,6 +16,13 @@ pub(crate) enum Renderer {
     Tiles,
     /// Draw a quad for each splat, and let the hardware blend.
     Quads,
+}
+
+impl Renderer {
+    /// The one that is quicker on `gpu`.
+    pub(crate) fn suiting(gpu: &Gpu) -> Self {
+        if gpu.info().device_type == wgpu::DeviceType::Cpu { Self::Quads } else { Self::Tiles }
+    }
 }
 
 /// How a picture is made. A change needs a new [`Painter`].
@@ -167,6 +176,18 @@ impl Painter {
         match &self.engine {
             Engine::Tiles(tiles) => tiles.record_usage(batch).map(Some),
             Engine::Quads(_) => Ok(None),
+        }
+    }
+
+    /// Records finding the splat that shows most at a pixel of the last frame.
+    pub(crate) fn record_pick(
+        &mut self,
+        batch: &mut Batch<'_>,
+        pixel: [u32; 2],
+    ) -> Result<Readback<Option<Pick>>> {
+        match &mut self.engine {
+            Engine::Tiles(tiles) => tiles.record_pick(batch, pixel),
+            Engine::Quads(quads) => quads.record_pick(batch, pixel),
         }
     }
 

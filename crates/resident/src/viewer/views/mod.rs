@@ -1,20 +1,21 @@
 //! The three views. Each puts controls around one of the program's scenes.
 
 mod cloth;
+mod crop;
+mod grip;
 mod normals;
 mod splat_budget;
+mod splat_detail;
 mod splats;
 
-use ::splats::RenderOptions;
 use anyhow::Result;
-use glam::Vec3;
+use glam::Vec2;
 use gpu_core::{Batch, Gpu, RenderTarget, wgpu};
 
-use super::loading::Loaded;
+use super::camera::{Camera, Ray};
+use super::files::{Contents, Export, Role};
 use super::panel::Panel;
-use crate::scenes::cloth::{Hold, Subject};
-use crate::scenes::orbit::Orbit;
-use crate::scenes::splats::Style;
+use crate::scenes::cloth::Show;
 
 pub(crate) use self::{cloth::ClothView, normals::NormalsView, splats::SplatsView};
 
@@ -31,6 +32,8 @@ pub(crate) struct Frame {
     pub(crate) size: [u32; 2],
     /// Since the last frame.
     pub(crate) seconds: f32,
+    /// Whether it should be quick rather than good.
+    pub(crate) is_draft: bool,
 }
 
 impl Frame {
@@ -39,81 +42,94 @@ impl Frame {
     }
 }
 
-/// From the eye through the pointer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ray {
-    pub(crate) origin: Vec3,
-    pub(crate) direction: Vec3,
-}
-
-impl Ray {
-    fn at(self, distance: f32) -> Vec3 {
-        self.origin + self.direction * distance
-    }
+/// What the user has opened.
+pub(crate) struct File {
+    pub(super) name: String,
+    pub(super) contents: Contents,
+    pub(super) role: Role,
 }
 
 pub(crate) trait View: wgpu::WasmNotSendSync {
     fn tab(&self) -> Tab;
 
-    fn orbit(&mut self) -> &mut Orbit;
+    fn camera(&mut self) -> &mut Camera;
 
-    /// Lays out the controls and applies what the user changed. On failure the scene is as it was.
-    fn controls(&mut self, panel: &mut Panel<'_>, gpu: &Gpu, target: RenderTarget) -> Result<()>;
+    /// Lists the controls and readings, and applies the panel's input. On failure the scene is as it was.
+    fn controls(&mut self, panel: &mut Panel) -> Result<()>;
 
-    fn readings(&self, panel: &mut Panel<'_>);
+    /// Shows `file` with the settings as they are. On failure the scene is as it was.
+    fn open(&mut self, file: File) -> Result<()>;
 
-    /// A sentence on what else the user can do here.
-    fn hint(&self) -> &'static str;
+    /// What the user has asked to save.
+    fn take_export(&mut self) -> Option<Export> {
+        None
+    }
+
+    /// What has gone wrong in the background since the last call.
+    fn take_errors(&mut self) -> Vec<String> {
+        Vec::new()
+    }
 
     fn prepare(&mut self, batch: &mut Batch<'_>, frame: Frame) -> Result<()>;
 
     /// Draws what [`prepare`](Self::prepare) has just recorded.
     fn draw(&self, pass: &mut wgpu::RenderPass<'_>);
 
-    /// Whether it wants the next frame even if the user does nothing.
-    fn is_moving(&self) -> bool {
+    /// Whether it moves even if the user does nothing.
+    fn is_animated(&self) -> bool {
         false
     }
 
-    /// A drag begins along this ray.
+    /// Whether it needs more frames to finish a picture that stands still.
+    fn is_settling(&self) -> bool {
+        false
+    }
+
+    /// A press begins along this ray.
     fn grab(&mut self, _: Ray) {}
 
-    /// The drag goes on, or there is none. Returns whether it moves something other than the camera.
-    fn drag(&mut self, _: Option<Ray>) -> bool {
+    /// Whether it is waiting to learn from the GPU what was pressed.
+    fn is_picking(&self) -> bool {
         false
     }
+
+    /// The press moves on. Returns whether it moves something other than the camera.
+    fn drag(&mut self, _: Ray) -> bool {
+        false
+    }
+
+    fn release(&mut self) {}
+
+    /// A double tap, in heights of the picture from its middle.
+    fn focus(&mut self, _: Vec2) {}
 }
 
-/// The view that a tab shows until a file is dropped.
-pub(super) fn generated(gpu: &Gpu, target: RenderTarget, tab: Tab) -> Result<Box<dyn View>> {
-    Ok(match tab {
-        Tab::Cloth => Box::new(ClothView::curtain(gpu, target, None, Default::default())?),
-        Tab::Normals => Box::new(NormalsView::new(gpu, target, None, Default::default())?),
-        Tab::Splats => {
-            Box::new(SplatsView::new(gpu, target, None, Default::default(), Default::default())?)
-        }
-    })
-}
-
-/// The view of a file that was dropped on `tab`.
-pub(super) fn of_file(
+/// A tab's view with the settings that suit `gpu`, of `file` or else of a generated scene.
+pub(super) fn create(
     gpu: &Gpu,
     target: RenderTarget,
     tab: Tab,
-    file: Loaded,
+    file: Option<File>,
 ) -> Result<Box<dyn View>> {
-    Ok(match file {
-        Loaded::Mesh(mesh) if tab == Tab::Cloth => {
-            let subject = Subject::meshes(&[("the mesh", &mesh)], &Hold::Top(0.05))?;
-            Box::new(ClothView::new(gpu, target, &subject, None)?)
+    let mut view: Box<dyn View> = match tab {
+        Tab::Cloth => {
+            // Contact takes a software adapter many seconds to compile.
+            let show = if gpu.info().device_type == wgpu::DeviceType::Cpu {
+                Show::Curtain
+            } else {
+                Show::Character
+            };
+            let resolution = show.usual_resolution(gpu);
+            Box::new(ClothView::new(
+                gpu,
+                target,
+                &show.subject(gpu, resolution)?,
+                Some((show, resolution)),
+            )?)
         }
-        Loaded::Mesh(mesh) => {
-            Box::new(NormalsView::new(gpu, target, Some(mesh), Default::default())?)
-        }
-        Loaded::Splats(model) => {
-            let options = RenderOptions::default().sort_by(model.scene.sort_by());
-            let style = Style { options, ..Default::default() };
-            Box::new(SplatsView::new(gpu, target, Some([model].into()), style, Default::default())?)
-        }
-    })
+        Tab::Normals => Box::new(NormalsView::new(gpu, target, None, Default::default())?),
+        Tab::Splats => return Ok(Box::new(SplatsView::usual(gpu, target, file)?)),
+    };
+    file.map_or(Ok(()), |file| view.open(file))?;
+    Ok(view)
 }

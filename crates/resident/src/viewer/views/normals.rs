@@ -1,32 +1,33 @@
 //! The normals view.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use gpu_core::{Batch, Gpu, RenderTarget, wgpu};
 use mesh_normals::Weighting;
 
-use super::{Frame, Tab, View};
-use crate::mesh::{Measure, Mesh, icosphere};
+use super::{File, Frame, Tab, View};
+use crate::mesh::{Measure, Mesh, icosphere, join};
 use crate::scenes::normals::{NormalsDraw, NormalsScene, Smoothing};
-use crate::scenes::orbit::Orbit;
-use crate::viewer::panel::{Panel, grouped};
+use crate::viewer::camera::Camera;
+use crate::viewer::files::Contents;
+use crate::viewer::panel::{Panel, Section, grouped};
 
 const NO_CREASES: f32 = 180.0;
 
 pub(crate) struct NormalsView {
     pub(crate) scene: NormalsScene,
+    gpu: Gpu,
+    target: RenderTarget,
+    camera: Camera,
     prepared: Option<NormalsDraw>,
-    orbit: Orbit,
     mesh: Mesh,
-    built: Settings,
-    wanted: Settings,
-}
-
-/// What the scene has to be rebuilt for.
-#[derive(Clone, Copy, PartialEq)]
-struct Settings {
     /// Of the icosahedron, unless the mesh came from a file.
     subdivisions: Option<u32>,
-    smoothing: Smoothing,
+    name: Option<String>,
+    /// Until the user says, only the icosahedron shows its normals.
+    has_chosen_lines: bool,
+    built: Smoothing,
+    /// Differs from `built` while a slider is held over a large mesh.
+    wanted: Smoothing,
 }
 
 impl NormalsView {
@@ -37,31 +38,37 @@ impl NormalsView {
         mesh: Option<Mesh>,
         smoothing: Smoothing,
     ) -> Result<Self> {
-        let settings = Settings { subdivisions: mesh.is_none().then_some(0), smoothing };
+        let subdivisions = mesh.is_none().then_some(0);
         let mesh = mesh.unwrap_or_else(|| icosphere(0));
         let mut scene = NormalsScene::new(gpu, target, &mesh, smoothing)?;
-        scene.show_lines = settings.subdivisions.is_some();
+        scene.show_lines = subdivisions.is_some();
         Ok(Self {
-            orbit: scene.framing(),
             scene,
+            gpu: gpu.clone(),
+            target,
+            camera: Camera::default(),
             prepared: None,
             mesh,
-            built: settings,
-            wanted: settings,
+            subdivisions,
+            name: None,
+            has_chosen_lines: false,
+            built: smoothing,
+            wanted: smoothing,
         })
     }
 
-    fn rebuild(&mut self, gpu: &Gpu, target: RenderTarget, settings: Settings) -> Result<()> {
-        let generated = settings.subdivisions.map(icosphere);
-        let mut scene = NormalsScene::new(
-            gpu,
-            target,
-            generated.as_ref().unwrap_or(&self.mesh),
-            settings.smoothing,
-        )?;
+    /// Builds the scene as it is wanted, of another mesh if there is one.
+    fn rebuild(&mut self, mesh: Option<Mesh>) -> Result<()> {
+        let scene = NormalsScene::new(
+            &self.gpu,
+            self.target,
+            mesh.as_ref().unwrap_or(&self.mesh),
+            self.wanted,
+        );
+        let mut scene = scene.inspect_err(|_| self.wanted = self.built)?;
         (scene.show_lines, scene.facets) = (self.scene.show_lines, self.scene.facets);
-        (self.scene, self.built) = (scene, settings);
-        if let Some(mesh) = generated {
+        (self.scene, self.built) = (scene, self.wanted);
+        if let Some(mesh) = mesh {
             self.mesh = mesh;
         }
         Ok(())
@@ -73,51 +80,71 @@ impl View for NormalsView {
         Tab::Normals
     }
 
-    fn orbit(&mut self) -> &mut Orbit {
-        &mut self.orbit
+    fn camera(&mut self) -> &mut Camera {
+        &mut self.camera
     }
 
-    fn controls(&mut self, panel: &mut Panel<'_>, gpu: &Gpu, target: RenderTarget) -> Result<()> {
-        let Settings { subdivisions, smoothing } = &mut self.wanted;
-        match subdivisions {
-            Some(level) => drop(panel.slider("Subdivision", &level.to_string(), level, 0..=6)),
-            None if panel.button_row(&["Back to the icosahedron"], None).is_some() => {
-                *self = Self::new(gpu, target, None, self.built.smoothing)?;
-                return Ok(());
-            }
-            None => {}
+    fn controls(&mut self, panel: &mut Panel) -> Result<()> {
+        panel.section(Section::Quick).choice(
+            "Shading",
+            &mut self.scene.facets,
+            &[(false, "Smooth"), (true, "Flat")],
+        );
+        let buttons = &["Reset", "Icosahedron"][..if self.subdivisions.is_some() { 1 } else { 2 }];
+        let pressed = panel.section(Section::Controls).buttons("Scene", buttons);
+        if pressed.is_some() {
+            self.camera.reset();
         }
-        panel.choice("Shading", &mut self.scene.facets, &[(false, "Smooth"), (true, "Flat")]);
+        let mut level = self.subdivisions.unwrap_or(0);
+        let stepped = self.subdivisions.is_some()
+            && panel.stepper("Subdivision", level.to_string(), &mut level, &[0, 1, 2, 3, 4, 5, 6]);
+        if stepped || pressed == Some(1) {
+            self.rebuild(Some(icosphere(level)))?;
+            (self.subdivisions, self.name) = (Some(level), None);
+        }
         let weightings = [
             (Weighting::Area, "Area"),
             (Weighting::Angle, "Angle"),
             (Weighting::Uniform, "Uniform"),
         ];
-        panel.choice("Weighting", &mut smoothing.weighting, &weightings);
-        let mut degrees = smoothing.crease.unwrap_or(NO_CREASES);
-        let shown = smoothing.crease.map_or("none".to_owned(), |degrees| format!("{degrees:.0}°"));
-        let crease = panel.slider("Crease angle", &shown, &mut degrees, 0.0..=NO_CREASES);
-        smoothing.crease = (degrees < NO_CREASES).then_some(degrees);
-        panel.checkbox("Show the normals", &mut self.scene.show_lines);
-
-        let is_quick = self.mesh.triangles().len() < 50_000;
-        if self.wanted != self.built && (crease.settled || is_quick) {
-            self.rebuild(gpu, target, self.wanted).inspect_err(|_| self.wanted = self.built)?;
+        panel.choice("Weighting", &mut self.wanted.weighting, &weightings);
+        let mut degrees = [self.wanted.crease.unwrap_or(NO_CREASES)];
+        let text = self.wanted.crease.map_or("none".to_owned(), |degrees| format!("{degrees:.0}°"));
+        if panel.slider("Crease angle", text, &mut degrees, 0.0..=NO_CREASES) {
+            self.wanted.crease = (degrees[0] < NO_CREASES).then_some(degrees[0]);
         }
+        self.has_chosen_lines |= panel.toggle("Show the normals", &mut self.scene.show_lines);
+        let is_quick = self.mesh.triangles().len() < 50_000;
+        if self.wanted != self.built && panel.has_input() && (is_quick || !panel.is_held()) {
+            self.rebuild(None)?;
+        }
+
+        if let Some(name) = &self.name {
+            panel.reading("File", name.clone());
+        }
+        panel
+            .section(Section::Readings)
+            .reading("Triangles", grouped(self.mesh.triangles().len() as u64));
+        panel.reading("Vertices", grouped(self.mesh.vertex_count()));
+        panel.section(Section::Hint).note("Open an OBJ, PLY, STL or glTF mesh to see its normals.");
         Ok(())
     }
 
-    fn readings(&self, panel: &mut Panel<'_>) {
-        panel.reading("Triangles", grouped(self.mesh.triangles().len() as u64));
-        panel.reading("Vertices", grouped(self.mesh.vertex_count()));
-    }
-
-    fn hint(&self) -> &'static str {
-        "Drop an OBJ or GLB file here to see its normals."
+    fn open(&mut self, File { name, contents, .. }: File) -> Result<()> {
+        let Contents::Meshes(models) = contents else { bail!("it holds splats, not a mesh") };
+        let meshes: Vec<_> =
+            models.iter().map(|(name, model)| (name.as_str(), &model.mesh)).collect();
+        self.rebuild(Some(join(&meshes)))?;
+        (self.subdivisions, self.name) = (None, Some(name));
+        self.scene.show_lines &= self.has_chosen_lines;
+        self.camera.reset();
+        Ok(())
     }
 
     fn prepare(&mut self, batch: &mut Batch<'_>, frame: Frame) -> Result<()> {
-        self.prepared = Some(self.scene.prepare(batch, (&self.orbit, frame.aspect()))?);
+        let orbit =
+            self.camera.advance(self.scene.framing().fitted(1.0, frame.aspect()), frame.seconds);
+        self.prepared = Some(self.scene.prepare(batch, (&orbit, frame.aspect()))?);
         Ok(())
     }
 

@@ -45,6 +45,14 @@ impl Budget {
         Self { mode, splats, most, votes: Vec::new() }
     }
 
+    /// Keeps what the user chose for another scene, as far as this one allows.
+    pub(super) fn carry_over(&mut self, other: &Self) {
+        self.mode = other.mode;
+        if let (Mode::Fixed, Some(splats)) = (other.mode, other.splats()) {
+            self.splats = splats.min(self.most);
+        }
+    }
+
     /// `None` if all splats are drawn.
     pub(super) fn splats(&self) -> Option<u32> {
         (self.mode != Mode::Off && self.splats < self.most).then_some(self.splats)
@@ -70,15 +78,23 @@ impl Budget {
         }
     }
 
-    pub(super) fn controls(&mut self, panel: &mut Panel<'_>) {
+    pub(super) fn controls(&mut self, panel: &mut Panel) {
         let modes = [(Mode::Auto, "Auto"), (Mode::Fixed, "Fixed"), (Mode::Off, "Off")];
         panel.choice("Budget", &mut self.mode, &modes);
         if self.mode == Mode::Fixed {
-            let [before, most] = [self.splats, self.most].map(|count| f64::from(count).log10());
-            let mut digits = before;
-            panel.slider("Most splats", &grouped(self.splats), &mut digits, most.min(3.0)..=most);
-            if digits != before {
-                self.splats = whole(10_f64.powf(digits));
+            let [mut digits, most] = [self.splats, self.most].map(|count| (count as f32).log10());
+            let range = (most - 1.0).clamp(0.0, 3.0)..=most;
+            if panel.slider(
+                "Most splats",
+                grouped(self.splats),
+                std::slice::from_mut(&mut digits),
+                range,
+            ) {
+                self.splats = if digits > most - 1e-4 {
+                    self.most
+                } else {
+                    whole(10_f64.powf(digits.into()))
+                };
             }
         }
     }

@@ -1,14 +1,25 @@
-//! The demo in a window.
+//! The demo in a window. eframe owns the device, the encoder and the render pass here.
+
+mod app;
+mod controls;
+mod job;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
 use eframe::egui;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
-use gpu_core::{Gpu, wgpu};
+use gpu_core::{Gpu, RenderTarget, wgpu};
 
-use super::{DEPTH_BITS, Demo, FirstView};
+use super::views::View;
+use app::App;
+
+const DEPTH_BITS: u8 = 32;
+const SAMPLES: u16 = 4;
+
+/// Builds the view that the demo starts on.
+pub(crate) type FirstView<'a> = &'a dyn Fn(&Gpu, RenderTarget) -> Result<Box<dyn View>>;
 
 /// Runs the demo until its window closes. The outer error says why no window opened, and the inner
 /// one why an open window failed.
@@ -25,7 +36,6 @@ pub(crate) fn open(
     {
         bail!("there is no display");
     }
-    const SAMPLES: u16 = 4;
     let mut options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]),
         depth_buffer: DEPTH_BITS,
@@ -34,10 +44,10 @@ pub(crate) fn open(
     };
     options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(setup(adapter, baseline));
 
-    let mut opened = false;
+    let (mut opened, loss) = (false, Arc::<OnceLock<String>>::default());
     let create: eframe::AppCreator<'_> = Box::new(|context| {
         opened = true;
-        Ok(Box::new(Demo::new(context, SAMPLES.into(), first)?))
+        Ok(Box::new(App::new(context, first, loss.clone())?))
     });
     // winit panics where one of the system's libraries is missing.
     let result =
@@ -47,6 +57,9 @@ pub(crate) fn open(
             Ok(Err(error)) => Err(anyhow!("{error}")),
             Err(_) => Err(anyhow!("the window's code panicked")),
         };
+    if let Some(reason) = loss.get() {
+        return Ok(Err(anyhow!("the GPU device was lost ({reason}); start the program again")));
+    }
     if opened { Ok(result) } else { result.map(Ok) }
 }
 

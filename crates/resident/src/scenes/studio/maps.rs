@@ -1,0 +1,81 @@
+//! The depth maps that shadows and ambient occlusion are read from.
+
+use glam::{Mat4, Vec3};
+use gpu_core::wgpu::{self, TextureFormat, TextureView};
+use gpu_core::{Batch, Gpu, RenderPipeline, RenderState, RenderTarget, Result, Shader};
+
+use super::{Exhibit, Stage, vectors};
+use crate::scenes::attachments::{attachment, cleared};
+
+/// How deep a map is, in radii of the stage. Long shadows fall far behind it.
+pub(super) const DEPTH_RANGE: f32 = 8.0;
+const SIDE: u32 = 1024;
+const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+/// A pipeline has a colour attachment, though nothing reads this one.
+const UNUSED: TextureFormat = TextureFormat::R8Unorm;
+
+#[derive(Debug)]
+pub(super) struct DepthMap {
+    pub(super) view: TextureView,
+    unused: TextureView,
+    pipeline: RenderPipeline,
+}
+
+impl DepthMap {
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        let shader = Shader::new("depth map", include_str!("depth.wgsl"))
+            .constant("DEPTH_RANGE", DEPTH_RANGE)
+            .param::<Mat4>("to_map");
+        let position = wgpu::vertex_attr_array![0 => Float32x3];
+        let state = RenderState::new(RenderTarget::new(UNUSED).depth(DEPTH))
+            .vertex_buffer(vectors(&position));
+        Ok(Self {
+            view: attachment(gpu, [SIDE; 2], DEPTH, 1)?,
+            unused: attachment(gpu, [SIDE; 2], UNUSED, 1)?,
+            pipeline: RenderPipeline::new(gpu, &shader, &state)?,
+        })
+    }
+
+    /// Records drawing `exhibits` as they look from the side that the unit vector `from` points
+    /// to. Returns the transform from the world to the map's space.
+    pub(super) fn draw(
+        &self,
+        batch: &mut Batch<'_>,
+        stage: &Stage,
+        from: Vec3,
+        exhibits: &[Exhibit<'_>],
+    ) -> Result<Mat4> {
+        let (right, up) = from.any_orthonormal_pair();
+        let turn =
+            Mat4::from_mat3(glam::Mat3::from_cols(right, up, -from).transpose() / stage.radius);
+        let to_map = turn * Mat4::from_translation(-stage.centre);
+        let bind = |exhibit: &Exhibit<'_>| {
+            self.pipeline.bind(batch, &[("to_map", &(to_map * exhibit.geometry.transform))])
+        };
+        let pipelines = exhibits.iter().map(bind).collect::<Result<Vec<_>>>()?;
+        let pass = wgpu::RenderPassDescriptor {
+            label: Some("depth map"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &self.unused,
+                depth_slice: None,
+                resolve_target: None,
+                ops: cleared(wgpu::Color::BLACK),
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.view,
+                depth_ops: Some(wgpu::Operations { store: wgpu::StoreOp::Store, ..cleared(1.0) }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        };
+        batch.render_pass(&pass, |pass| {
+            for (pipeline, Exhibit { geometry, .. }) in pipelines.iter().zip(exhibits) {
+                pipeline.set(pass);
+                pass.set_vertex_buffer(0, geometry.positions.slice(..));
+                pass.set_index_buffer(geometry.indices.raw().slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(geometry.range.clone(), 0, 0..1);
+            }
+        });
+        Ok(to_map)
+    }
+}
