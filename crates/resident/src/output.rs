@@ -59,8 +59,9 @@ pub(crate) fn write_png(
     pixels: &[u8],
 ) -> Result<()> {
     write(path, |writer| {
+        // Trying every filter on each row takes longer, and makes rendered pictures no smaller.
         let encoder =
-            PngEncoder::new_with_quality(writer, CompressionType::Fast, FilterType::Adaptive);
+            PngEncoder::new_with_quality(writer, CompressionType::Fast, FilterType::Paeth);
         Ok(encoder.write_image(pixels, width, height, color)?)
     })
 }
