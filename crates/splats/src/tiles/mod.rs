@@ -2,11 +2,9 @@
 
 mod blend;
 mod lists;
+mod room;
 mod target;
 mod usage;
-
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::UVec2;
 use gpu_core::{Batch, Buffer, Gpu, Readback, Result, check_limit};
@@ -14,7 +12,8 @@ use gpu_core::{Batch, Buffer, Gpu, Readback, Result, check_limit};
 use crate::project::Projection;
 use crate::{Camera, Object, Pick, RenderOptions, Sorter};
 use blend::Blender;
-use lists::Lists;
+use lists::{Lists, Total};
+use room::{Reports, Room};
 pub use target::TileTarget;
 pub use usage::TileUsage;
 
@@ -22,20 +21,22 @@ pub use usage::TileUsage;
 const TILE: u32 = 16;
 
 /// The bins of a picture, each of which gets a list. A bin is one tile, unless that would make more
-/// than 256 along a side.
+/// than [`MAX_BINS`](Self::MAX_BINS) along a side.
 #[derive(Clone, Copy, Debug)]
 struct Grid {
-    tiles: UVec2,
     bins: UVec2,
     /// A bin is `1 << shift` tiles wide and high.
     shift: u32,
 }
 
 impl Grid {
+    /// A box names its bins in a byte each, and a workgroup has a thread for each row or column.
+    const MAX_BINS: u32 = 256;
+
     fn new(size: [u32; 2]) -> Self {
         let tiles = UVec2::from(size.map(|side| side.div_ceil(TILE)));
-        let shift = tiles.max_element().div_ceil(256).next_power_of_two().ilog2();
-        Self { tiles, bins: tiles.map(|side| side.div_ceil(1 << shift)), shift }
+        let shift = tiles.max_element().div_ceil(Self::MAX_BINS).next_power_of_two().ilog2();
+        Self { bins: tiles.map(|side| side.div_ceil(1 << shift)), shift }
     }
 
     fn bin_count(&self) -> u32 {
@@ -47,8 +48,9 @@ impl Grid {
 /// tile from front to back, stopping where it is opaque.
 ///
 /// Only the GPU knows how long the lists get. If they overflow, that frame lacks its farthest
-/// splats. The renderer learns of it a frame or two later, from four bytes that it reads without
-/// waiting, and makes room. [`record_usage`](Self::record_usage) tells you about any one frame, and
+/// splats. The renderer learns of it a frame or two later, from eight bytes that it reads without
+/// waiting, and makes room; room that frames stop needing is given back.
+/// [`record_usage`](Self::record_usage) tells you about any one frame, and
 /// [`render_complete`](Self::render_complete) never leaves a picture incomplete.
 #[derive(Debug)]
 pub struct TileRenderer {
@@ -57,8 +59,10 @@ pub struct TileRenderer {
     lists: Lists,
     blender: Blender,
     fixed_capacity: bool,
-    most_needed: Arc<AtomicU32>,
-    watched: Option<Readback<TileUsage>>,
+    /// For the entries in bins, then in rows.
+    rooms: [Room; 2],
+    reports: Reports,
+    watched: Option<Readback<()>>,
 }
 
 impl TileRenderer {
@@ -72,7 +76,8 @@ impl TileRenderer {
             blender: Blender::new(gpu, &projection)?,
             projection,
             fixed_capacity: false,
-            most_needed: Arc::default(),
+            rooms: Default::default(),
+            reports: Reports::default(),
             watched: None,
         })
     }
@@ -103,14 +108,15 @@ impl TileRenderer {
         if !self.fixed_capacity {
             self.make_room(splats, grid)?;
         }
-        self.lists.record(batch, &self.projection, splats, grid)?;
+        let jobs = self.lists.record(batch, &self.projection, splats, grid)?;
         batch.stage("blend", |batch| {
             let over_opaque = objects.iter().any(|object| object.scene.over_opaque);
-            let frame = blend::Frame { camera, grid, target, layout, over_opaque };
+            let frame = blend::Frame { camera, grid, jobs, target, layout, over_opaque };
             self.blender.record(batch, &self.projection, &self.lists, &frame)
         })?;
         if !self.fixed_capacity && self.watched.is_none() {
-            self.watched = Some(self.record_usage(batch)?);
+            let (most, reports) = (self.lists.record_most_needed(batch)?, self.reports.clone());
+            self.watched = Some(most.map(move |needed| reports.add(needed)));
         }
         Ok(())
     }
@@ -145,10 +151,10 @@ impl TileRenderer {
     /// Records reading how full the lists were in the frame that was recorded last. Once you have
     /// the answer, so has the renderer, whose next frame makes room.
     pub fn record_usage(&self, batch: &mut Batch<'_>) -> Result<Readback<TileUsage>> {
-        let (capacity, most_needed) = (self.lists.capacity(), self.most_needed.clone());
-        Ok(self.lists.needed().record_read(batch, ..)?.map(move |needed| {
-            most_needed.fetch_max(needed[0], Ordering::Relaxed);
-            TileUsage { entries: needed[0], capacity }
+        let (capacity, reports) = (self.lists.capacity(), self.reports.clone());
+        Ok(self.lists.record_read(batch, Total::Needed)?.map(move |needed| {
+            reports.add(needed);
+            TileUsage::new(needed, capacity)
         }))
     }
 
@@ -183,14 +189,15 @@ impl TileRenderer {
         self.projection.set_capacity(splats)
     }
 
-    /// Fixes the lists at exactly this many entries, of 16 bytes each. The renderer then reads nothing
-    /// back. `None`, the default, lets them grow.
+    /// Fixes the lists at exactly this many entries, of 12 bytes each. The renderer then reads nothing
+    /// back. `None`, the default, lets them follow the frames.
     pub fn set_entry_capacity(&mut self, entries: Option<u32>) -> Result<()> {
         if let Some(entries) = entries {
-            self.lists.set_capacity(entries)?;
+            // No row has more entries than its bins together.
+            self.resize([entries; 2])?;
         }
         self.fixed_capacity = entries.is_some();
-        self.most_needed = Arc::default();
+        (self.rooms, self.reports) = Default::default();
         self.watched = None;
         Ok(())
     }
@@ -208,15 +215,22 @@ impl TileRenderer {
         // A read whose encoder was dropped fails, and makes way for the next like one that arrived.
         self.watched.take_if(|watched| !matches!(watched.try_get(), Ok(None)));
         let (splats, bins) = (u64::from(splats), u64::from(grid.bin_count()));
-        let guess = (2 * splats + 256 * bins).min(splats * bins);
-        let needed = u64::from(self.most_needed.load(Ordering::Relaxed));
-        // Growing while there is still room to spare keeps a moving camera from overflowing at all.
-        let wanted = guess.max(needed + needed / 8);
-        let capacity = u64::from(self.lists.capacity());
-        if wanted <= capacity {
-            return Ok(());
-        }
-        let grown = u32::try_from(wanted.max(needed.max(capacity) * 3 / 2)).unwrap_or(u32::MAX);
-        self.lists.set_capacity(grown.min(self.max_entries()))
+        let guesses = [
+            (2 * splats + 256 * bins).min(splats * bins),
+            (splats * 3 / 2 + 32 * bins).min(splats * u64::from(grid.bins.y)),
+        ];
+        let (capacity, needed, most) =
+            (self.lists.capacity(), self.reports.take(), self.max_entries());
+        let chosen = [0, 1].map(|kind| {
+            let needed = needed.map(|needed| needed[kind]);
+            let chosen = self.rooms[kind].choose(capacity[kind], guesses[kind], needed);
+            u32::try_from(chosen).map_or(most, |chosen| chosen.min(most))
+        });
+        if chosen == capacity { Ok(()) } else { self.resize(chosen) }
+    }
+
+    fn resize(&mut self, capacity: [u32; 2]) -> Result<()> {
+        self.lists.set_capacity(capacity)?;
+        self.blender.release()
     }
 }

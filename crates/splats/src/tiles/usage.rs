@@ -11,6 +11,16 @@ pub struct TileUsage {
 }
 
 impl TileUsage {
+    /// Both arguments are of entries in bins, then in rows. Where the rows had room for only a share of
+    /// theirs, the bins could use no more than that share.
+    pub(super) fn new([entries, in_rows]: [u32; 2], [capacity, row_capacity]: [u32; 2]) -> Self {
+        if in_rows <= row_capacity || entries > capacity {
+            return Self { entries, capacity };
+        }
+        let usable = u64::from(entries) * u64::from(row_capacity) / u64::from(in_rows);
+        Self { entries, capacity: u32::try_from(usable).expect("it is below `entries`") }
+    }
+
     /// Whether the picture lacks its farthest splats.
     pub fn overflowed(&self) -> bool {
         self.entries > self.capacity

@@ -1,8 +1,9 @@
 //! What only the tile renderer has: depth, backgrounds, long lists and overflow.
 
-use splats::glam::{Affine3A, Vec3, Vec4};
+use splats::glam::{Affine3A, Quat, Vec3, Vec4};
 use splats::gpu_core::wgpu::TextureFormat;
-use splats::{GpuScene, Object, RenderOptions, Scene, SortBits, Splat, TileRenderer, TileTarget};
+use splats::{Camera, GpuScene, Object, RenderOptions, Scene, SortBits, Splat};
+use splats::{TileRenderer, TileTarget};
 use test_support::{assert_error, baseline_gpu, block_on, gpu, gpus};
 
 use crate::frames::{COLOR, Random, assert_close, camera, cloud, psnr, read, read_color, texture};
@@ -75,6 +76,100 @@ fn overflow_is_reported_and_the_lists_grow() {
     renderer.set_entry_capacity(None).unwrap();
     block_on(renderer.render_complete(&camera, &objects, &target)).unwrap();
     assert_close("a complete frame", &read_color(&gpu, &color), &expected, 62.0);
+}
+
+#[test]
+fn an_overflow_leaves_out_the_farthest_splats() {
+    // Each fills all four tiles, and they get redder towards the back.
+    let (gpu, camera) = (baseline_gpu(), camera([32, 32]));
+    let splat = |index: u16| {
+        let (center, red) = (-camera.position() * f32::from(index) * 1e-4, f32::from(index) / 1e3);
+        Splat { opacity: 0.0045, ..Splat::round(center, 50.0, Vec3::new(red, 1.0, 0.0)) }
+    };
+    let scene = GpuScene::new(&gpu, &Scene::new((0..2500).map(splat).collect())).unwrap();
+    let color = texture(&gpu, camera.size(), COLOR);
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    for (room, drawn) in [(403, 100), (4 * 1500, 1024)] {
+        renderer.set_entry_capacity(Some(room)).unwrap();
+        let (objects, target) = ([Object::new(&scene)], TileTarget::new(&color));
+        gpu.submit(|batch| renderer.render(batch, &camera, &objects, &target)).unwrap();
+        let nearest = render(&camera, &Scene::new((0..drawn).map(splat).collect()));
+        assert_close("the nearest splats", &read_color(&gpu, &color), &nearest, 62.0);
+    }
+}
+
+#[test]
+fn tall_splats_overflow_the_rows_and_are_then_drawn_whole() {
+    let camera = Camera::look_at([16, 256], 0.8, 3.0 * Vec3::Z, Vec3::ZERO, Vec3::Y);
+    let mut scene = cloud(100, 0, -4.0..-3.0);
+    for splat in scene.splats_mut() {
+        (splat.scale.y, splat.rotation) = (5.0, Quat::IDENTITY);
+        splat.center.x *= 0.05;
+    }
+    let gpu = baseline_gpu();
+    let (expected, scene) = (render(&camera, &scene), GpuScene::new(&gpu, &scene).unwrap());
+    let color = texture(&gpu, camera.size(), COLOR);
+    let (objects, target) = ([Object::new(&scene)], TileTarget::new(&color));
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    let usage = gpu.submit(|batch| {
+        renderer.render(batch, &camera, &objects, &target)?;
+        renderer.record_usage(batch)
+    });
+    assert!(block_on(usage.unwrap().wait()).unwrap().overflowed());
+    block_on(renderer.render_complete(&camera, &objects, &target)).unwrap();
+    assert_close("a complete frame", &read_color(&gpu, &color), &expected, 62.0);
+}
+
+#[test]
+fn memory_comes_back_after_a_frame_with_long_lists() {
+    let (gpu, camera) = (baseline_gpu(), camera([100, 70]));
+    let [light, heavy] =
+        [cloud(3000, 0, -5.0..-4.0), veils(3000)].map(|scene| GpuScene::new(&gpu, &scene).unwrap());
+    let color = texture(&gpu, camera.size(), COLOR);
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    let mut frame = |scene| {
+        let (objects, target) = ([Object::new(scene)], TileTarget::new(&color));
+        block_on(renderer.render_complete(&camera, &objects, &target)).unwrap();
+        (renderer.byte_len(), read_color(&gpu, &color))
+    };
+    let (before, picture) = frame(&light);
+    let most = frame(&heavy).0;
+    assert!(most > 2 * before, "{most} bytes after {before}");
+    assert_eq!(frame(&light).0, most, "one light frame says little");
+    let (after, same) = (0..20).map(|_| frame(&light)).last().unwrap();
+    assert!(after <= before + before / 10, "{after} bytes after {before}");
+    assert_close("with less room", &same, &picture, 70.0);
+}
+
+#[test]
+fn the_heavier_of_two_views_in_a_submit_gets_and_keeps_its_room() {
+    let (gpu, camera, scene) = (baseline_gpu(), camera([100, 70]), veils(1200));
+    let (expected, scene) = (render(&camera, &scene), GpuScene::new(&gpu, &scene).unwrap());
+    let color = texture(&gpu, camera.size(), COLOR);
+    let (objects, target) = ([Object::new(&scene)], TileTarget::new(&color));
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    for frame in 0..20 {
+        gpu.submit(|batch| {
+            renderer.render(batch, &camera, &[], &target)?;
+            renderer.render(batch, &camera, &objects, &target)
+        })
+        .unwrap();
+        let picture = read_color(&gpu, &color);
+        assert!(frame < 2 || psnr(&picture, &expected) > 62.0, "frame {frame}");
+    }
+}
+
+#[test]
+fn lists_with_far_more_room_than_entries_give_the_same_picture() {
+    // With this much, the GPU sizes its own dispatches.
+    let (gpu, camera, scene) = (baseline_gpu(), camera([100, 70]), cloud(3000, 0, -4.0..-2.0));
+    let (expected, scene) = (render(&camera, &scene), GpuScene::new(&gpu, &scene).unwrap());
+    let color = texture(&gpu, camera.size(), COLOR);
+    let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+    renderer.set_entry_capacity(Some(1 << 24)).unwrap();
+    block_on(renderer.render_complete(&camera, &[Object::new(&scene)], &TileTarget::new(&color)))
+        .unwrap();
+    assert_close("the picture", &read_color(&gpu, &color), &expected, 62.0);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Blending the tile lists into pixels.
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{UVec2, UVec4, Vec2, Vec4};
 use gpu_core::slot::{StorageTexture, Texture};
 use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, Variants, wgpu};
 
+use super::lists::{Jobs, Total};
 use super::target::Layout;
 use super::{Grid, Lists, TILE, TileTarget};
 use crate::Camera;
@@ -11,16 +12,13 @@ use crate::project::Projection;
 
 /// A thread blends two pixels, which share the work of finding and unpacking each splat.
 const THREADS: u32 = TILE * TILE / 2;
-/// A piece of a list is blended without knowing what hides it, so lists are not cut finer than this.
-const MIN_SEGMENT: u32 = 4096;
-/// The most tiles of partial pictures that follow cuts. With more entries, segments get longer.
-const MAX_PIECES: u32 = 2048;
-/// A pixel stops once less light than this passes, as in trainers.
-const MIN_LIGHT: f32 = 1e-4;
+/// A pixel stops once less light than this passes: a quarter of one step in 8 bits.
+const MIN_LIGHT: f32 = 1e-3;
 
 pub(super) struct Frame<'a> {
     pub(super) camera: &'a Camera,
     pub(super) grid: Grid,
+    pub(super) jobs: Jobs,
     pub(super) target: &'a TileTarget<'a>,
     pub(super) layout: Layout,
     /// Whether some opacity may be over 1.
@@ -75,15 +73,13 @@ impl Blender {
         batch: &mut Batch<'_>,
         projection: &Projection,
         lists: &Lists,
-        &Frame { camera, grid, target, layout, over_opaque }: &Frame<'_>,
+        &Frame { camera, grid, jobs, target, layout, over_opaque }: &Frame<'_>,
     ) -> Result<()> {
         let linear_occluder = target.occluder.is_some() && camera.is_orthographic();
         let variant = Variant { layout, over_opaque, linear_occluder };
         let kernels = self.kernels.get(variant)?;
-        let cuts =
-            (lists.capacity() / MIN_SEGMENT + 1).min((MAX_PIECES >> (2 * grid.shift)).max(1));
-        let pieces = cuts << (2 * grid.shift);
-        let partial_pixels = 2 * pieces * TILE * TILE;
+        let [pieces, tiles] = [jobs.pieces, jobs.count].map(|jobs| jobs << (2 * grid.shift));
+        let partial_pixels = pieces.saturating_mul(TILE * TILE);
         self.partial_colors.ensure_capacity(partial_pixels, Contents::Discard)?;
         if layout.depth {
             self.partial_depths.ensure_capacity(partial_pixels, Contents::Discard)?;
@@ -91,16 +87,15 @@ impl Blender {
 
         let (size, depth_terms) = (UVec2::from(camera.size()), camera.depth_terms());
         let mut args: Vec<Arg<'_>> = vec![
-            ("starts", lists.starts()),
-            ("entry_bins", lists.bins()),
+            ("jobs", lists.jobs()),
+            ("totals", lists.totals()),
             ("partial_colors", &self.partial_colors),
             ("partial_depths", &self.partial_depths),
             ("color", target.color),
             ("background", &target.background),
             ("size", &size),
-            ("bins", &grid.bins),
             ("shift", &grid.shift),
-            ("cuts", &cuts),
+            ("pieces", &jobs.pieces),
         ];
         args.extend(target.depth.map(|depth| ("depth", depth as _)));
         let shared = args.len();
@@ -111,12 +106,14 @@ impl Blender {
         if let Some(occluder) = target.occluder {
             args.extend([("occluder", occluder as _), ("depth_terms", &depth_terms as _)]);
         }
-        kernels.blend.dispatch(
-            batch,
-            Size::tiles(pieces + grid.tiles.element_product(), 1),
-            &args,
-        )?;
+        kernels.blend.dispatch(batch, Size::tiles(tiles, 1), &args)?;
         kernels.merge.dispatch(batch, Size::tiles(pieces, 1), &args[..shared])
+    }
+
+    /// Gives back the partial pictures, until a frame needs them.
+    pub(super) fn release(&mut self) -> Result<()> {
+        self.partial_colors.set_capacity(0, Contents::Discard)?;
+        self.partial_depths.set_capacity(0, Contents::Discard)
     }
 
     pub(super) fn byte_len(&self) -> u64 {
@@ -127,23 +124,24 @@ impl Blender {
 impl Kernels {
     fn new(gpu: &Gpu, blend: Shader, variant: Variant) -> Result<Self> {
         let Variant { layout, over_opaque, linear_occluder } = variant;
-        let shared = Shader::new("segments.wgsl", include_str!("segments.wgsl"))
+        let shared = Shader::new("jobs.wgsl", include_str!("jobs.wgsl"))
             .include(&depth_output(layout.depth))
             .constant("TILE", TILE)
-            .constant("MIN_SEGMENT", MIN_SEGMENT)
+            .constant("EIGHT_BITS", layout.color.target_component_alignment() == Some(1))
+            .constant("PIECES", Total::Pieces as u32)
             .constant("MIN_LIGHT", MIN_LIGHT)
-            .read::<u32>("starts")
-            .read::<u32>("entry_bins")
+            .read::<UVec4>("jobs")
+            .read::<u32>("totals")
             .write::<Vec4>("partial_colors")
             .write::<f32>("partial_depths")
             .slot("color", StorageTexture::new(layout.color))
             .param::<Vec4>("background")
             .param::<UVec2>("size")
-            .param::<UVec2>("bins")
             .param::<u32>("shift")
-            .param::<u32>("cuts");
+            .param::<u32>("pieces");
         let kernel = |shader: Shader| Kernel::new(gpu, &shader.include(&shared));
         let blend = blend
+            .source("round.wgsl", include_str!("round.wgsl"))
             .include(&occlusion(layout.occluder_samples, linear_occluder))
             .constant("OVER_OPAQUE", over_opaque)
             .constant("THREADS", THREADS)

@@ -1,0 +1,20 @@
+// A thread joins one pixel of the partial pictures of a list that was cut, and writes it. The
+// workgroups of the list's first piece do this, and the others nothing.
+
+fn main(thread: Thread, group: Workgroup) {
+    let job = job_of(group);
+    let within = thread.local_id.xy;
+    var pixel = Pixel(vec3f(), 1.0, 0.0);
+    for (var piece = 0u; piece < job.pieces && pixel.light > MIN_LIGHT; piece++) {
+        let index = partial_index(job.index + piece, job.tile, within);
+        let next = partial_colors[index];
+        pixel.color += pixel.light * next.rgb;
+        if WRITES_DEPTH {
+            pixel.z_sum += pixel.light * partial_depths[index];
+        }
+        pixel.light *= next.a;
+    }
+    if job.pieces != 0u {
+        write_pixel(job.tile * TILE + within, pixel);
+    }
+}

@@ -1,0 +1,18 @@
+// A box of bins in four bytes: the first column and row, then the last.
+
+// It ends in the row before its first, and likewise for columns.
+const EMPTY_BOX = 0x0101u;
+
+// The first column, and the one after the last.
+fn columns_of(box: u32) -> vec2u {
+    return vec2u(box & 255u, ((box >> 16u) & 255u) + 1u);
+}
+
+fn rows_of(box: u32) -> vec2u {
+    return columns_of(box >> 8u);
+}
+
+// The lines, which are rows or columns, that this pass lists a box in.
+fn lines_of(box: u32) -> vec2u {
+    return select(columns_of(box), rows_of(box), BY_ROW);
+}

@@ -1,0 +1,24 @@
+// A workgroup cuts one row's entries into blocks, and writes the `ranges` of entries that they hold.
+// It also writes the row's `first_blocks`, which end with the number of blocks in all rows.
+
+// The row's first block, its first entry and its length.
+var<workgroup> own_row: vec3u;
+
+fn main(thread: Thread, group: Workgroup) {
+    let row = scan_rank(thread);
+    let kept = min(totals[FITTING_BLOCKS], totals[FITTING_BLOCKS + 1u]);
+    let length = select(0u, offsets[min(row, params.lines) * params.stride + kept], row < params.lines);
+    let start = scan_exclusive(thread, length).prefix;
+    let blocks = scan_exclusive(thread, (length + BLOCK - 1u) / BLOCK);
+    if row == group.index {
+        own_row = vec3u(blocks.prefix, start, length);
+        first_blocks[row] = blocks.prefix;
+        if row == 0u {
+            first_blocks[params.lines] = blocks.total;
+        }
+    }
+    workgroupBarrier();
+    for (var block = thread.local_index; block * BLOCK < own_row.z; block += 256u) {
+        ranges[own_row.x + block] = own_row.y + vec2u(block * BLOCK, min(block * BLOCK + BLOCK, own_row.z));
+    }
+}

@@ -1,0 +1,118 @@
+// A workgroup writes an entry for every line of every box in its block, behind those of the earlier
+// blocks and in the block's own order. An entry is a box and a splat. The kernel declares:
+//
+//   fn load_entry(index: u32) -> vec2u
+//   fn store_entry(index: u32, entry: vec2u)
+//
+// It takes 256 boxes at a time, and `masks.wgsl` gives each its place in a line. The first entries of
+// each box are then put in order in workgroup memory, as far as that goes, so that neighbouring
+// threads write to neighbouring addresses.
+
+// The entries of a box that wait in registers to be put in order.
+const HELD = 2u;
+// Its others are written this many at a time, which keeps them from waiting for each other.
+const AT_ONCE = 4u;
+const GATHERED = LINES * CELLS;
+const GATHERED_ROWS = (GATHERED + 255u) / 256u;
+const NOTHING = 0xffffffffu;
+
+// What leads from a place among the block's entries to one in the output.
+var<workgroup> shifts: array<u32, LINES>;
+
+// Writes those of a box's entries that cannot be gathered, and returns the places of the rest.
+fn place_box(rank: u32, span: vec2u, entry: vec2u) -> array<u32, HELD> {
+    var places: array<u32, HELD>;
+    @unroll for (var i = 0u; i < HELD; i++) {
+        places[i] = select(NOTHING, place_in(min(span.x + i, LINES - 1u), rank), span.x + i < span.y);
+    }
+    // Places rise with the line.
+    var first = span.x;
+    @unroll for (var i = 0u; i < HELD; i++) {
+        first += u32(places[i] < GATHERED);
+    }
+    for (; first < span.y; first += AT_ONCE) {
+        var targets: array<u32, AT_ONCE>;
+        @unroll for (var i = 0u; i < AT_ONCE; i++) {
+            let line = min(first + i, LINES - 1u);
+            targets[i] = place_in(line, rank) + shifts[line];
+        }
+        @unroll for (var i = 0u; i < AT_ONCE; i++) {
+            if first + i < span.y {
+                store_entry(targets[i], entry);
+            }
+        }
+    }
+    return places;
+}
+
+// The masks' memory now holds a line and an index in the block for each place.
+fn gather(place: u32, word: u32) {
+    if place < GATHERED {
+        atomicStore(&table[place % LINES][place / LINES], word);
+    }
+}
+
+fn write_gathered(rank: u32, first: u32) {
+    var words: array<u32, GATHERED_ROWS>;
+    var entries: array<vec2u, GATHERED_ROWS>;
+    @unroll for (var i = 0u; i < GATHERED_ROWS; i++) {
+        let place = i * 256u + rank;
+        let word = atomicLoad(&table[place % LINES][min(place / LINES, CELLS - 1u)]);
+        words[i] = select(NOTHING, word, place < GATHERED);
+        entries[i] = load_entry(first + select(words[i] >> 8u, 0u, words[i] == NOTHING));
+    }
+    @unroll for (var i = 0u; i < GATHERED_ROWS; i++) {
+        if words[i] != NOTHING {
+            store_entry(i * 256u + rank + shifts[words[i] % LINES], entries[i]);
+        }
+    }
+}
+
+// `range` is this block's part of the input, and is not empty. The output holds `blocks` blocks.
+fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
+    let rank = scan_rank(thread);
+    var boxes: vec4u;
+    var splats: vec4u;
+    @unroll for (var i = 0u; i < 4u; i++) {
+        let entry = load_entry(min(range.x + i * 256u + rank, range.y - 1u));
+        boxes[i] = select(EMPTY_BOX, entry.x, range.x + i * 256u + rank < range.y);
+        splats[i] = entry.y;
+    }
+    var own = vec3u();
+    if rank < params.lines {
+        let line = rank * params.stride;
+        own = vec3u(offsets[line + block], offsets[line + block + 1u], offsets[line + blocks]);
+    }
+    var place = scan_exclusive(thread, own.y - own.x).prefix;
+    let shift = scan_exclusive(thread, own.z).prefix + own.x - place;
+    if rank < LINES {
+        shifts[rank] = shift;
+    }
+
+    // Each turn rotates the vectors, since an index would take them out of registers. Unrolled, the
+    // loop takes FXC five seconds.
+    var places: array<vec4u, HELD>;
+    for (var turn = 0u; turn < 4u; turn++) {
+        let span = lines_of(boxes.x);
+        place += make_masks(rank, span, place);
+        let found = place_box(rank, span, vec2u(boxes.x, splats.x));
+        @unroll for (var held = 0u; held < HELD; held++) {
+            places[held] = vec4u(places[held].yzw, found[held]);
+        }
+        boxes = boxes.yzwx;
+        splats = splats.yzwx;
+        workgroupBarrier();
+    }
+
+    @unroll for (var first = 0u; first < GATHERED; first += 256u) {
+        gather(first + rank, NOTHING);
+    }
+    workgroupBarrier();
+    @unroll for (var i = 0u; i < 4u; i++) {
+        @unroll for (var held = 0u; held < HELD; held++) {
+            gather(places[held][i], ((i * 256u + rank) << 8u) + lines_of(boxes[i]).x + held);
+        }
+    }
+    workgroupBarrier();
+    write_gathered(rank, range.x);
+}
