@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -20,19 +21,19 @@ RUNS = 30
 
 
 def milliseconds(frame: Callable[[], object]) -> list[float]:
-    """Times `frame` with CUDA events, once the GPU has raised its clock."""
+    """Times frames that are queued back to back, once the GPU has raised its clock.
+
+    gsplat itself waits in each frame to read how many entries its lists need.
+    """
     warm = time.monotonic() + WARM_UP_SECONDS
     while time.monotonic() < warm:
         frame()
-    times = []
-    for _ in range(RUNS):
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        start.record()
+    events = [torch.cuda.Event(enable_timing=True) for _ in range(RUNS + 1)]
+    for event in events:
         frame()
-        end.record()
-        end.synchronize()
-        times.append(start.elapsed_time(end))
-    return times
+        event.record()
+    events[-1].synchronize()
+    return [start.elapsed_time(end) for start, end in pairwise(events)]
 
 
 def measure(path: Path) -> dict[str, object]:

@@ -15,6 +15,8 @@ pub(crate) struct Case {
     pub(crate) camera: Camera,
     /// The picture to match, as 8-bit RGB.
     pub(crate) expected: Vec<u8>,
+    /// How closely the tile renderer must match it, in dB.
+    pub(crate) least_psnr: f64,
 }
 
 impl Case {
@@ -33,7 +35,7 @@ impl Case {
                 Cameras::open(folder.join(format!("{pictures}.cameras.json")))?.views()[view];
             let expected =
                 image::open(folder.join(format!("{pictures}.{view}.png")))?.into_rgb8().into_raw();
-            found.push(Self { name, offsets, camera, expected });
+            found.push(Self { name, offsets, camera, expected, least_psnr: 58.0 });
         }
         Ok(found)
     }
@@ -52,6 +54,7 @@ impl Case {
             offsets,
             camera,
             expected: Vec::new(),
+            least_psnr: 50.0,
         })
     }
 

@@ -1,5 +1,6 @@
 //! Whole frames of splats at 1080p: both renderers, stage by stage, beside gsplat and wgpu-3dgs-viewer.
 
+mod after_huge;
 mod case;
 mod gsplat;
 #[cfg(feature = "peers")]
@@ -33,6 +34,9 @@ fn main() -> Result<()> {
         tiles(&mut suite, case, &GpuScene::new(&baseline, &scene)?, "resident-portable")?;
         let uploaded = GpuScene::new(&gpu, &scene)?;
         tiles(&mut suite, case, &uploaded, "resident")?;
+        if case.name == "splats-whole" {
+            suite.add(after_huge::measure(case, &uploaded)?);
+        }
         suite.add(quads(&gpu, case, &uploaded)?);
         #[cfg(feature = "peers")]
         match viewer::measure(&gpu, case, &scene) {
@@ -69,7 +73,7 @@ fn tiles(suite: &mut Suite, case: &Case, scene: &GpuScene, implementation: &str)
     record.more.extend(stages(gpu, 31, &mut frame)?.medians());
     let bytes = scene.byte_len() + renderer.byte_len();
     record
-        .note("psnr_db", case.check(gpu, &color, 50.0)?)
+        .note("psnr_db", case.check(gpu, &color, case.least_psnr)?)
         .note("visible", block_on(renderer.sorter().read_count())?.into())
         .note("tile_entries", usage.entries.into())
         .note("bytes_per_splat", bytes as f64 / f64::from(scene.count()));

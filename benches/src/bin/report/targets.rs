@@ -167,25 +167,17 @@ fn targets() -> Vec<Target> {
         None,
     );
 
-    for (case, scene) in
-        [("splats-whole", "whole"), ("splats-close", "close"), ("splats-field", "field")]
-    {
-        add(
-            &format!("splat tiles, {scene}, speed over gsplat"),
-            faster(case, None, "gsplat"),
-            AtLeast,
-            2.0,
-            Some(4.0),
-        );
+    for (case, scene, must, aim) in [
+        ("splats-whole", "whole", 0.29, 0.23),
+        ("splats-close", "close", 0.27, 0.22),
+        ("splats-field", "field", 1.15, 0.87),
+    ] {
+        let (what, id) = (|figure| format!("splat tiles, {scene}, {figure}"), ours(case, None));
+        add(&what("ms"), Time(id), AtMost, must, Some(aim));
+        add(&what("dB"), Field(id, "psnr_db"), AtLeast, 58.0, None);
+        add(&what("bytes a splat"), Field(id, "bytes_per_splat"), AtMost, 200.0, None);
     }
     let field = |implementation, name| Field(Id("splats-field", None, implementation), name);
-    add(
-        "splat tiles, field, bytes a splat",
-        field("resident", "bytes_per_splat"),
-        AtMost,
-        200.0,
-        None,
-    );
     add(
         "splat quads, field, ms before the draw",
         field("resident-quads", "before_draw_ms"),
