@@ -6,18 +6,31 @@ const BORDER = 2u;
 const WIDTH = TILE_COLUMNS + 2u * BORDER;
 const HEIGHT = TILE_ROWS + 2u * BORDER;
 const THREADS = TILE_COLUMNS * TILE_ROWS / ROWS_EACH;
-const SLOTS = i32(WIDTH * HEIGHT);
+const SLOTS = WIDTH * HEIGHT;
 
-// A plane of slots for each coordinate of the positions, then for each of the displacements.
-// FXC fails on an array of arrays here.
-var<workgroup> tile: array<f32, 6 * SLOTS>;
+// The tile's positions and displacements. FXC fails on an array of these arrays.
+var<workgroup> tile_x: array<f32, SLOTS>;
+var<workgroup> tile_y: array<f32, SLOTS>;
+var<workgroup> tile_z: array<f32, SLOTS>;
+var<workgroup> tile_dx: array<f32, SLOTS>;
+var<workgroup> tile_dy: array<f32, SLOTS>;
+var<workgroup> tile_dz: array<f32, SLOTS>;
 
 fn tile_position(slot: i32) -> vec3f {
-    return vec3f(tile[slot], tile[SLOTS + slot], tile[2 * SLOTS + slot]);
+    return vec3f(tile_x[slot], tile_y[slot], tile_z[slot]);
 }
 
 fn tile_displacement(slot: i32) -> vec3f {
-    return tile_position(3 * SLOTS + slot);
+    return vec3f(tile_dx[slot], tile_dy[slot], tile_dz[slot]);
+}
+
+fn store_in_tile(slot: u32, position: vec3f, displacement: vec3f) {
+    tile_x[slot] = position.x;
+    tile_y[slot] = position.y;
+    tile_z[slot] = position.z;
+    tile_dx[slot] = displacement.x;
+    tile_dy[slot] = displacement.y;
+    tile_dz[slot] = displacement.z;
 }
 
 // The way from `origin` to `slot` for bending, which looks further ahead than stretching.
@@ -90,16 +103,11 @@ fn main(thread: Thread, group: Workgroup) {
     let tiles_across = (size.x + TILE_COLUMNS - 1u) / TILE_COLUMNS;
     let corner = vec2u(job.item % tiles_across, job.item / tiles_across) * vec2u(TILE_COLUMNS, TILE_ROWS);
 
-    @unroll for (var turn = 0u; turn < (WIDTH * HEIGHT + THREADS - 1u) / THREADS; turn++) {
+    @unroll for (var turn = 0u; turn < (SLOTS + THREADS - 1u) / THREADS; turn++) {
         let slot = turn * THREADS + thread.local_index;
         let place = vec2i(corner + vec2u(slot % WIDTH, slot / WIDTH)) - i32(BORDER);
         let particle = unpack(particles[first + index_at(size, place)]);
-        if slot < WIDTH * HEIGHT {
-            @unroll for (var k = 0u; k < 3u; k++) {
-                tile[k * WIDTH * HEIGHT + slot] = leading_position(particle)[k];
-                tile[(3u + k) * WIDTH * HEIGHT + slot] = particle.displacement[k];
-            }
-        }
+        if slot < SLOTS { store_in_tile(slot, leading_position(particle), particle.displacement); }
     }
     let sheet = garments[g].sheet;
     let material = garments[g].material;
