@@ -93,8 +93,7 @@ impl<K: Key> Engine<K> {
     }
 
     pub(super) fn compile(&mut self, has_values: bool) -> Result<Kernels> {
-        let variant = Variant { keys_per_thread: self.keys_per_thread(), has_values };
-        self.kernels.get(variant).cloned()
+        self.kernels.get(self.recipe.variant(self.capacity, has_values)).cloned()
     }
 
     pub(super) fn record(&mut self, batch: &mut Batch<'_>, job: &Job<'_, K>) -> Result<()> {

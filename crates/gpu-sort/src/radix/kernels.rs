@@ -15,6 +15,8 @@ use crate::support::{is_software, may_use_fxc, shader};
 /// The largest capacities at which 8 and 16 keys a thread are the fastest.
 const MOST_FOR_8: u32 = 1 << 17;
 const MOST_FOR_16: u32 = 1 << 21;
+/// Past this capacity, a sort of pairs is short of bandwidth more than of anything else.
+const MOST_FOR_USUAL_REACH: u32 = 1 << 25;
 /// The rows of a short tile.
 pub(super) const SHORT_ROWS: u32 = 8;
 /// The most keys for which short tiles are the faster on a GPU.
@@ -44,6 +46,8 @@ pub(super) struct Recipe<K> {
 pub(super) struct Variant {
     pub(super) keys_per_thread: u32,
     pub(super) has_values: bool,
+    /// How many tiles the look-back reads at once.
+    reach: u32,
 }
 
 /// The kernels that read keys.
@@ -87,12 +91,23 @@ impl<K: Key> Recipe<K> {
         })
     }
 
+    /// The kernels for a scratch of `capacity`.
+    pub(super) fn variant(&self, capacity: u32, has_values: bool) -> Variant {
+        let keys_per_thread = self.keys_per_thread(capacity);
+        let reach = match keys_per_thread {
+            // Keys alone pass through sooner, so more tiles start during one read of their status.
+            32 if !has_values => self.look_back.reach + 1,
+            32 if capacity > MOST_FOR_USUAL_REACH => self.look_back.reach - 1,
+            _ => self.look_back.reach,
+        };
+        Variant { keys_per_thread, has_values, reach }
+    }
+
     /// Every variant that some sort would use.
     pub(super) fn variants(&self) -> impl Iterator<Item = Variant> {
-        let sizes = [MOST_FOR_8, MOST_FOR_16, u32::MAX].map(|most| self.keys_per_thread(most));
-        sizes.into_iter().flat_map(|keys_per_thread| {
-            [false, true].map(|has_values| Variant { keys_per_thread, has_values })
-        })
+        let capacities = [MOST_FOR_8, MOST_FOR_16, MOST_FOR_USUAL_REACH, u32::MAX];
+        let both = |most| [false, true].map(|has_values| self.variant(most, has_values));
+        capacities.map(both).into_iter().flatten()
     }
 
     /// The most keys that take short tiles, whatever the capacity.
@@ -123,8 +138,14 @@ impl<K: Key> Recipe<K> {
                 .param::<u32>("most_for_short_tiles");
             Kernel::new(&self.gpu, &shader)
         };
+        let counted_rows = match variant.keys_per_thread {
+            // Shorter stretches spread a small live count over more workgroups, at no cost to a
+            // large sort of pairs.
+            32 if variant.has_values => SHORT_ROWS,
+            keys => keys.min(16),
+        };
         let count = shader("count digits", include_str!("count.wgsl"))
-            .constant("COUNTED_ROWS", variant.keys_per_thread.min(16))
+            .constant("COUNTED_ROWS", counted_rows)
             .atomic::<u32>("totals")
             .write::<u32>("status")
             .param::<u32>("passes")
@@ -133,8 +154,7 @@ impl<K: Key> Recipe<K> {
             .param::<DigitTable>("digits");
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
         let mut look_back = self.look_back;
-        // Keys alone pass through sooner, so more tiles start during one read of their status.
-        look_back.reach += u32::from(variant.keys_per_thread == 32 && !variant.has_values);
+        look_back.reach = variant.reach;
         let scatter = shader("scatter", include_str!("scatter.wgsl"))
             .include(&tile_shader(&self.gpu, self.tier, window::<K>(&self.gpu, is_large)))
             .include(&look_back.shader())
@@ -160,7 +180,7 @@ mod tests {
         // No device with FXC gets them either, so they are not saved for it to compile.
         gpu.inspect_shaders(|_, _| {});
         let options = RadixSortOptions::default();
-        let largest = Variant { keys_per_thread: 32, has_values: false };
+        let largest = Variant { keys_per_thread: 32, has_values: false, reach: 4 };
         Recipe::<u32>::new(&gpu, &options).unwrap().kernels(largest).unwrap();
         Recipe::<u64>::new(&gpu, &options).unwrap().kernels(largest).unwrap();
     }
