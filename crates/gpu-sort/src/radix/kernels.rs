@@ -139,8 +139,8 @@ impl<K: Key> Recipe<K> {
             Kernel::new(&self.gpu, &shader)
         };
         let counted_rows = match variant.keys_per_thread {
-            // Shorter stretches spread a small live count over more workgroups, at no cost to a
-            // large sort of pairs.
+            // Shorter stretches spread a small live count over more workgroups, and cost a large
+            // sort of pairs little.
             32 if variant.has_values => SHORT_ROWS,
             keys => keys.min(16),
         };
