@@ -1,6 +1,11 @@
 // Projects a splat onto the screen (Zwicker et al., "EWA Splatting", 2002), and gives its sort key.
 
-const CULLED = 0.0;
+struct Placed {
+    depth: f32,
+    box: u32,
+}
+
+const CULLED = Placed(0.0, 0u);
 // Turns exp(-x² / 2) into exp2(-(FALLOFF * x)²).
 const FALLOFF = 0.8493218;
 
@@ -13,7 +18,7 @@ fn unrotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) - q.w * v);
 }
 
-fn project(job: Assignment) -> f32 {
+fn project(job: Assignment) -> Placed {
     let view = params.view;
     let splat = assigned_splat(job);
     if is_clipped(splat.center) {
@@ -73,16 +78,19 @@ fn project(job: Assignment) -> f32 {
         pack_halves_(color.r, color.g),
         pack_halves_(color.b, opacity),
     ));
-    if BINNED {
-        let bins = vec4u(vec4f(first, last)) >> vec4u(view.bin_shift);
-        boxes[job.place] = bins.x | (bins.y << 8u) | (bins.z << 16u) | (bins.w << 24u);
-    }
-    return select(seen.z, length(seen), BY_DISTANCE);
+    let bins = vec4u(vec4f(first, last)) >> vec4u(view.bin_shift);
+    let box = bins.x | (bins.y << 8u) | (bins.z << 16u) | (bins.w << 24u);
+    return Placed(select(seen.z, length(seen), BY_DISTANCE), box);
 }
 
 fn main(thread: Thread) {
     let job = assignment(thread);
     if job.live {
-        keys_store_depth(job.place, project(job));
+        let placed = project(job);
+        keys_store_depth(job.place, placed.depth);
+        // A culled splat writes one too: a GPU has to read memory that it writes only in part.
+        if BINNED {
+            boxes[job.place] = placed.box;
+        }
     }
 }

@@ -42,3 +42,28 @@ fn splat_color(splat: Projected) -> vec3f {
 fn reach_squared(opacity: f32) -> f32 {
     return log2(opacity * (1.0 / MIN_ALPHA));
 }
+
+struct Bounds {
+    least: vec2f,
+    most: vec2f,
+}
+
+// How far the splat reaches in x between `least.y` and `most.y`, and in y between `least.x` and
+// `most.x`. All are measured from its centre.
+fn ellipse_bounds(splat: Projected, least: vec2f, most: vec2f) -> Bounds {
+    let reach = max(reach_squared(splat_opacity(splat)), 0.0);
+    let squared = splat.falloff * splat.falloff;
+    let spread = 1.0 / squared;
+    let covariance = splat.shear * spread.y;
+    let inverse = vec2f(1.0 / (spread.x + splat.shear * covariance), squared.y);
+    // Along each axis the ellipse is widest at `peak` on the other, or as near it as the limits go.
+    let peak = covariance * sqrt(reach * inverse);
+    let low = clamp(-peak, least.yx, most.yx);
+    let high = clamp(peak, least.yx, most.yx);
+    let slope = covariance * inverse.yx;
+    let width = spread.x * spread.y * inverse.yx;
+    return Bounds(
+        slope * low - sqrt(width * max(reach - low * low * inverse.yx, vec2f(0.0))),
+        slope * high + sqrt(width * max(reach - high * high * inverse.yx, vec2f(0.0))),
+    );
+}

@@ -39,6 +39,11 @@ impl Grid {
         Self { bins: tiles.map(|side| side.div_ceil(1 << shift)), shift }
     }
 
+    /// The side of a bin in pixels.
+    fn bin_size(&self) -> u32 {
+        TILE << self.shift
+    }
+
     fn bin_count(&self) -> u32 {
         self.bins.element_product()
     }
@@ -72,7 +77,7 @@ impl TileRenderer {
         let projection = Projection::new(gpu, options, true)?;
         Ok(Self {
             gpu: gpu.clone(),
-            lists: Lists::new(gpu)?,
+            lists: Lists::new(gpu, &projection)?,
             blender: Blender::new(gpu, &projection)?,
             projection,
             fixed_capacity: false,
@@ -104,7 +109,7 @@ impl TileRenderer {
     ) -> Result<()> {
         let layout = target.check(camera.size())?;
         let grid = Grid::new(camera.size());
-        let splats = self.projection.record(batch, camera, objects, TILE.ilog2() + grid.shift)?;
+        let splats = self.projection.record(batch, camera, objects, grid.bin_size().ilog2())?;
         if !self.fixed_capacity {
             self.make_room(splats, grid)?;
         }

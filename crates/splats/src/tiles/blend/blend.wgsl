@@ -1,16 +1,16 @@
-// A workgroup blends one job's entries into a tile, from front to back, with a thread for each pixel and
-// the one to its right. It writes the picture, or for a piece of a list a partial one.
+// A workgroup blends one of `jobs` into a tile, from front to back, with a thread for each pixel and
+// the one to its right. It reads the job's `entry_splats` and their `projected` records, and writes
+// the picture, or for a piece of a list a partial one.
 //
-// The entries are taken a round at a time. Each thread readies one splat, and then visits only those
+// The entries are taken a round at a time. Each thread prepares one splat, and then visits only those
 // that reach both its column and its row.
 
 // Each has a value for both of the thread's pixels.
 var<private> red: vec2f;
 var<private> green: vec2f;
 var<private> blue: vec2f;
-// The share of light that still passes, times `MIN_ALPHA`. Alphas are divided by as much, so that a
-// splat ends where its alpha's logarithm turns negative.
-var<private> light: vec2f;
+// The share of light that still passes, times `ALPHA_UNIT`.
+var<private> transmittance: vec2f;
 var<private> z_sum: vec2f;
 // One over the z of the occluder.
 var<private> nearness: vec2f;
@@ -25,14 +25,7 @@ fn pixel_in_tile(local_index: u32, side: u32) -> vec2u {
 }
 
 fn is_open() -> bool {
-    return max(light.x, light.y) > MIN_LIGHT * MIN_ALPHA;
-}
-
-// 2 to the `power`, or next to nothing if that is negative. As integers, the floats from -0 to -64
-// lie below -64, and all others above, so this takes one instruction and not a test and a choice.
-fn exp2_or_nothing(power: vec2f) -> vec2f {
-    const MINUS_64 = -0x3d800000;
-    return exp2(bitcast<vec2f>(max(bitcast<vec2i>(power), vec2i(MINUS_64))));
+    return max(transmittance.x, transmittance.y) > MIN_TRANSMITTANCE * ALPHA_UNIT;
 }
 
 // Blends the splat `slot` of the round into the two pixels that start at `place`.
@@ -41,15 +34,15 @@ fn blend_splat(shape: vec4f, shade: vec4u, slot: u32, place: vec2f) {
     let left_u = place.x * shape.x + (place.y * shape.y + shape.z);
     let u = vec2f(left_u, left_u + shape.x);
     let v = place.y * bitcast<f32>(shade.x) + bitcast<f32>(shade.y);
-    var alpha = exp2_or_nothing((shape.w - v * v) - u * u);
+    var alpha = exp2((shape.w - v * v) - u * u);
     if OVER_OPAQUE {
-        alpha = min(alpha, vec2f(MAX_ALPHA / MIN_ALPHA));
+        alpha = min(alpha, vec2f(MAX_ALPHA / ALPHA_UNIT));
     }
     if OCCLUDED {
         alpha = select(alpha, vec2f(), distances[slot] * nearness > vec2f(1.0));
     }
-    let weight = alpha * light;
-    light -= weight * MIN_ALPHA;
+    let weight = alpha * transmittance;
+    transmittance -= weight * ALPHA_UNIT;
     red += weight * tint.r;
     green += weight * tint.g;
     blue += weight * tint.b;
@@ -61,19 +54,18 @@ fn blend_splat(shape: vec4f, shade: vec4u, slot: u32, place: vec2f) {
 fn blend_word(word: u32, local_index: u32) {
     let place = vec2f(pixel_in_tile(local_index, 0u));
     var bits = select(0u, masks[word][local_index % 8u] & masks[word][8u + local_index / 8u], is_open());
-    // Two splats at a time keep each other from waiting. If only one is left, the other has no reach.
+    // Two splats at a time keep each other from waiting. If only one is left, the other is blank.
     while bits != 0u {
         let near = firstLeadingBit(bits);
         let near_shape = shapes[word][near];
         let near_shade = shades[word][near];
         bits ^= 1u << near;
-        let far = min(firstLeadingBit(bits), 31u);
-        var far_shape = shapes[word][far];
+        let far = min(firstLeadingBit(bits), BLANK);
+        let far_shape = shapes[word][far];
         let far_shade = shades[word][far];
-        far_shape.w = select(far_shape.w, -1.0, bits == 0u);
-        bits &= ~(1u << far);
+        bits &= ~(1u << (far % 32u));
         blend_splat(near_shape, near_shade, 32u * word + near, place);
-        blend_splat(far_shape, far_shade, 32u * word + far, place);
+        blend_splat(far_shape, far_shade, 32u * word + far % 32u, place);
     }
 }
 
@@ -85,6 +77,9 @@ fn blend(job: Job, local_index: u32) {
     if local_index == 0u {
         atomicStore(&open_round, job.start);
     }
+    if local_index < WORDS {
+        prepare_blank(local_index);
+    }
     // A splat's index is fetched a round ahead. Past the end of the job, any will do.
     var index = entry_splats[min(job.start + own, job.end - 1u)];
     for (var first = job.start; first < job.end; first += THREADS) {
@@ -93,8 +88,8 @@ fn blend(job: Job, local_index: u32) {
         if open == first {
             let splat = projected_load(index);
             index = entry_splats[min(first + own + THREADS, job.end - 1u)];
-            let lines = ready(slot.x, slot.y, splat, origin);
-            covers[slot.x][slot.y] = select(0u, lines, first + own < job.end);
+            let lines = prepare(slot.x, slot.y, splat, origin);
+            covers[slot.x][slot.y] = rotate_left(select(0u, lines, first + own < job.end), slot.y);
         }
         if local_index == 0u {
             agreed_round = open;
@@ -118,7 +113,7 @@ fn main(thread: Thread, group: Workgroup) {
     let job = job_of(group);
     @unroll for (var side = 0u; side < 2u; side++) {
         let at = job.tile * TILE + pixel_in_tile(thread.local_index, side);
-        light[side] = select(0.0, MIN_ALPHA, all(at < params.size));
+        transmittance[side] = select(0.0, ALPHA_UNIT, all(at < params.size));
         nearness[side] = occluder_nearness(min(at, params.size - 1u));
     }
     if job.start < job.end {
@@ -127,7 +122,7 @@ fn main(thread: Thread, group: Workgroup) {
     @unroll for (var side = 0u; side < 2u; side++) {
         let within = pixel_in_tile(thread.local_index, side);
         let shade = vec3f(red[side], green[side], blue[side]);
-        let passing = light[side] * (1.0 / MIN_ALPHA);
+        let passing = transmittance[side] * (1.0 / ALPHA_UNIT);
         if job.index >= params.pieces {
             write_pixel(job.tile * TILE + within, Pixel(shade, passing, z_sum[side]));
         } else if job.end != 0u {

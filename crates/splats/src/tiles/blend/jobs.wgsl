@@ -3,7 +3,7 @@
 struct Pixel {
     color: vec3f,
     // The share of light that still passes.
-    light: f32,
+    transmittance: f32,
     z_sum: f32,
 }
 
@@ -36,9 +36,9 @@ fn partial_index(piece: u32, tile: vec2u, within: vec2u) -> u32 {
 
 fn write_pixel(at: vec2u, pixel: Pixel) {
     if all(at < params.size) {
-        let value = vec4f(pixel.color, 1.0 - pixel.light) + pixel.light * params.background;
+        let value = vec4f(pixel.color, 1.0 - pixel.transmittance) + pixel.transmittance * params.background;
         // NVIDIA's own conversion does not always take the nearest of the 256 values.
         textureStore(color, at, select(value, round(value * 255.0) / 255.0, EIGHT_BITS));
-        write_depth(at, pixel.z_sum / max(1.0 - pixel.light, 1e-6));
+        write_depth(at, pixel.z_sum / max(1.0 - pixel.transmittance, 1e-6));
     }
 }

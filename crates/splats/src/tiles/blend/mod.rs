@@ -13,7 +13,7 @@ use crate::project::Projection;
 /// A thread blends two pixels, which share the work of finding and unpacking each splat.
 const THREADS: u32 = TILE * TILE / 2;
 /// A pixel stops once less light than this passes: a quarter of one step in 8 bits.
-const MIN_LIGHT: f32 = 1e-3;
+const MIN_TRANSMITTANCE: f32 = 1e-3;
 
 pub(super) struct Frame<'a> {
     pub(super) camera: &'a Camera,
@@ -129,7 +129,7 @@ impl Kernels {
             .constant("TILE", TILE)
             .constant("EIGHT_BITS", layout.color.target_component_alignment() == Some(1))
             .constant("PIECES", Total::Pieces as u32)
-            .constant("MIN_LIGHT", MIN_LIGHT)
+            .constant("MIN_TRANSMITTANCE", MIN_TRANSMITTANCE)
             .read::<UVec4>("jobs")
             .read::<u32>("totals")
             .write::<Vec4>("partial_colors")

@@ -5,13 +5,22 @@
 
 // The arrays have a row for each 32 splats, because wgpu clamps every index that is not a constant.
 const WORDS = THREADS / 32u;
+// Each row ends with a splat that adds nothing.
+const BLANK = 32u;
 
-// u = x * shapes.x + y * shapes.y + shapes.z, and shapes.w is the u² + v² at which the splat ends.
-var<workgroup> shapes: array<array<vec4f, 32>, WORDS>;
+// Alphas are reckoned in this unit, which makes `MIN_ALPHA` the least normal float. GPUs flush anything
+// less to zero, so a splat ends there without a test. One that did not would draw a little more of
+// its fringe.
+const LEAST_EXPONENT = -126.0;
+const ALPHA_UNIT = MIN_ALPHA * 0x1p126f;
+
+// u = x * shapes.x + y * shapes.y + shapes.z, and alpha = exp2(shapes.w - u² - v²).
+var<workgroup> shapes: array<array<vec4f, BLANK + 1u>, WORDS>;
 // v = y * shades.x + shades.y, then red and green as halves, and blue.
-var<workgroup> shades: array<array<vec4u, 32>, WORDS>;
+var<workgroup> shades: array<array<vec4u, BLANK + 1u>, WORDS>;
 // Even unused, it would take workgroup memory that lets another tile run.
 var<workgroup> distances: array<f32, select(1u, THREADS, WRITES_DEPTH || OCCLUDED)>;
+// The lines of each splat, rotated left by its bit.
 var<workgroup> covers: array<array<u32, 32>, WORDS>;
 var<workgroup> masks: array<array<u32, 32>, WORDS>;
 
@@ -23,19 +32,10 @@ fn lines_from(share: vec2f) -> vec2u {
 
 // Bits 0 to 7 for the columns, and 8 to 23 for the rows, that the ellipse reaches inside the tile.
 // `center` is measured from the middle of the tile's first pixel.
-fn cover(splat: Projected, center: vec2f, reach: f32) -> u32 {
-    let squared = splat.falloff * splat.falloff;
-    let spread = 1.0 / squared;
-    let covariance = splat.shear * spread.y;
-    let inverse = vec2f(1.0 / (spread.x + splat.shear * covariance), squared.y);
-    // Along each axis the ellipse is widest at `peak` on the other, or as near it as the tile goes.
-    let peak = covariance * sqrt(reach * inverse);
-    let low = clamp(-peak, -center.yx, f32(TILE - 1u) - center.yx);
-    let high = clamp(peak, -center.yx, f32(TILE - 1u) - center.yx);
-    let slope = covariance * inverse.yx;
-    let width = spread.x * spread.y * inverse.yx;
-    let first = center + slope * low - sqrt(width * max(reach - low * low * inverse.yx, vec2f(0.0)));
-    let last = center + slope * high + sqrt(width * max(reach - high * high * inverse.yx, vec2f(0.0)));
+fn cover(splat: Projected, center: vec2f) -> u32 {
+    let reached = ellipse_bounds(splat, -center, f32(TILE - 1u) - center);
+    let first = center + reached.least;
+    let last = center + reached.most;
     // Column n has the pixels 2n and 2n + 1, and row n the pixel n. A hundredth of a pixel allows for rounding.
     let bits = lines_from(first / f32(TILE) + vec2f(-0.01, 0.49) / f32(TILE))
         & ~lines_from(last / f32(TILE) + vec2f(1.01, 0.51) / f32(TILE));
@@ -43,7 +43,7 @@ fn cover(splat: Projected, center: vec2f, reach: f32) -> u32 {
 }
 
 // Stores a splat for the tile whose first pixel's middle is `origin`, and returns its lines.
-fn ready(word: u32, bit: u32, splat: Projected, origin: vec2f) -> u32 {
+fn prepare(word: u32, bit: u32, splat: Projected, origin: vec2f) -> u32 {
     let center = splat.center - origin;
     let blue_opacity = unpack2x16float(splat.blue_opacity);
     let u = vec2f(1.0, -splat.shear) * splat.falloff.x;
@@ -51,19 +51,40 @@ fn ready(word: u32, bit: u32, splat: Projected, origin: vec2f) -> u32 {
     let reach = reach_squared(blue_opacity.y);
     // An opacity of 1 at most can be clamped here, once, and not after the falloff at every pixel.
     let peak = select(min(reach, log2(MAX_ALPHA / MIN_ALPHA)), reach, OVER_OPAQUE);
-    shapes[word][bit] = vec4f(u, -dot(u, center), peak);
+    shapes[word][bit] = vec4f(u, -dot(u, center), peak + LEAST_EXPONENT);
     shades[word][bit] = vec4u(bitcast<vec2u>(v), splat.red_green, bitcast<u32>(blue_opacity.x));
     if WRITES_DEPTH || OCCLUDED {
         distances[32u * word + bit] = splat.z;
     }
-    return cover(splat, center, max(reach, 0.0));
+    return cover(splat, center);
+}
+
+fn prepare_blank(word: u32) {
+    shapes[word][BLANK] = vec4f(0.0, 0.0, 0.0, 2.0 * LEAST_EXPONENT);
+    shades[word][BLANK] = vec4u();
+}
+
+fn rotate_left(bits: u32, by: u32) -> u32 {
+    return (bits << (by % 32u)) | (bits >> ((32u - by) % 32u));
 }
 
 // Which of the 32 splats of a word reach a line.
+//
+// Each splat's cover has the bit for that line in another place, so the covers can be merged in pairs
+// with one instruction each: first by single bits in turn, then by twos, and so on.
 fn reaching(word: u32, line: u32) -> u32 {
-    var mask = 0u;
+    const IN_TURN = array(0x55555555u, 0x33333333u, 0x0f0f0f0fu, 0x00ff00ffu, 0x0000ffffu);
+    var merged: array<u32, 32>;
     @unroll for (var i = 0u; i < 32u; i++) {
-        mask += ((covers[word][i] >> line) & 1u) << i;
+        merged[i] = covers[word][i];
     }
-    return mask;
+    @unroll for (var level = 0u; level < 5u; level++) {
+        let from_first = rotate_left(IN_TURN[level], line);
+        @unroll for (var i = 0u; i < 16u; i++) {
+            if i < (16u >> level) {
+                merged[i] = (merged[2u * i] & from_first) | (merged[2u * i + 1u] & ~from_first);
+            }
+        }
+    }
+    return rotate_left(merged[0], 32u - line);
 }

@@ -16,3 +16,10 @@ fn rows_of(box: u32) -> vec2u {
 fn lines_of(box: u32) -> vec2u {
     return select(columns_of(box), rows_of(box), BY_ROW);
 }
+
+// How many bins it has, and how many rows.
+fn entries_of(box: u32) -> vec2u {
+    let columns = columns_of(box);
+    let rows = rows_of(box);
+    return vec2u(columns.y - columns.x, 1u) * (rows.y - rows.x);
+}

@@ -3,39 +3,54 @@
 use glam::{UVec2, UVec4};
 use gpu_core::{Gpu, Kernel, Result, Shader, Variants, WorkgroupScan};
 
-use super::{BLOCK, MIN_SEGMENT, Total};
+use super::{LARGE_BLOCK, MIN_SEGMENT, SMALL_BLOCK, Total};
+use crate::project::Projection;
 use crate::tiles::Grid;
 
-/// How many lines a scatter has workgroup memory for. With half as much, twice as many workgroups run
-/// at once.
+/// What the kernels that count and scatter are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Lines(u32);
+pub(super) struct Variant {
+    /// How many lines a scatter has workgroup memory for. With half as much, twice as many
+    /// workgroups run at once.
+    lines: u32,
+    block: u32,
+}
 
-impl Lines {
-    const BOTH: [Self; 2] = [Self(Grid::MAX_BINS / 2), Self(Grid::MAX_BINS)];
+impl Variant {
+    const LINES: [u32; 2] = [Grid::MAX_BINS / 2, Grid::MAX_BINS];
 
-    pub(super) fn at_least(lines: u32) -> Self {
-        Self::BOTH[usize::from(lines > Self::BOTH[0].0)]
+    pub(super) fn new(lines: u32, block: u32) -> Self {
+        Self { lines: Self::LINES[usize::from(lines > Self::LINES[0])], block }
     }
+
+    fn all() -> impl Iterator<Item = Self> {
+        let blocks = |lines| [SMALL_BLOCK, LARGE_BLOCK].map(|block| Self { lines, block });
+        Self::LINES.into_iter().flat_map(blocks)
+    }
+}
+
+/// The two kernels that list boxes by row, or by column.
+#[derive(Clone, Debug)]
+pub(super) struct Pass {
+    pub(super) count: Kernel,
+    pub(super) scatter: Kernel,
 }
 
 #[derive(Debug)]
 pub(super) struct Kernels {
-    pub(super) count_rows: Kernel,
-    pub(super) scatter_rows: Variants<Lines, Kernel>,
+    pub(super) by_row: Variants<Variant, Pass>,
+    pub(super) by_column: Variants<Variant, Pass>,
     pub(super) row_blocks: Kernel,
-    pub(super) count_columns: Kernel,
-    pub(super) scatter_columns: Variants<Lines, Kernel>,
     pub(super) add_up: Kernel,
     pub(super) plan: Kernel,
 }
 
 impl Kernels {
-    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, projection: &Projection) -> Result<Self> {
         let [rows, columns] = [true, false].map(|by_row| {
             Shader::new("boxes.wgsl", include_str!("boxes.wgsl")).constant("BY_ROW", by_row)
         });
-        let tally = Shader::new("tally.wgsl", include_str!("tally.wgsl")).write::<u32>("offsets");
+        let tally = Shader::new("tally.wgsl", include_str!("tally.wgsl")).write::<UVec2>("offsets");
         let scatter = Shader::new("scatter.wgsl", include_str!("scatter.wgsl"))
             .source("masks.wgsl", include_str!("masks.wgsl"))
             .read::<u32>("offsets");
@@ -61,19 +76,23 @@ impl Kernels {
             .read::<u32>("totals")
             .read::<u32>("offsets")
             .write::<u32>("first_blocks")
-            .write::<UVec2>("ranges");
+            .param::<u32>("block")
+            .write::<UVec4>("ranges");
         let count_columns = shader("count by column", include_str!("count_columns.wgsl"))
             .include(&columns)
             .include(&tally)
+            .include(&projection.drawing_shader("projected splats", ""))
             .read::<u32>("first_blocks")
-            .read::<UVec2>("ranges")
-            .read::<u32>("row_boxes")
+            .read::<UVec4>("ranges")
+            .write::<u32>("row_boxes")
+            .read::<u32>("row_splats")
+            .param::<f32>("bin_size")
             .param::<u32>("rows");
         let scatter_columns = shader("list by column", include_str!("scatter_columns.wgsl"))
             .include(&columns)
             .include(&scatter)
             .read::<u32>("first_blocks")
-            .read::<UVec2>("ranges")
+            .read::<UVec4>("ranges")
             .read::<u32>("row_boxes")
             .read::<u32>("row_splats")
             .write::<u32>("entry_splats")
@@ -94,27 +113,28 @@ impl Kernels {
             .param::<u32>("rows")
             .param::<u32>("pieces");
         Ok(Self {
-            count_rows: Kernel::new(gpu, &count_rows)?,
-            scatter_rows: for_any_lines(gpu, scatter_rows),
+            by_row: passes(gpu, count_rows, scatter_rows),
+            by_column: passes(gpu, count_columns, scatter_columns),
             row_blocks: Kernel::new(gpu, &row_blocks)?,
-            count_columns: Kernel::new(gpu, &count_columns)?,
-            scatter_columns: for_any_lines(gpu, scatter_columns),
             add_up: Kernel::new(gpu, &add_up)?,
             plan: Kernel::new(gpu, &plan)?,
         })
     }
 }
 
-fn for_any_lines(gpu: &Gpu, scatter: Shader) -> Variants<Lines, Kernel> {
-    Variants::new(gpu, Lines::BOTH, move |gpu, lines: Lines| {
-        Kernel::new(gpu, &scatter.clone().constant("LINES", lines.0))
+fn passes(gpu: &Gpu, count: Shader, scatter: Shader) -> Variants<Variant, Pass> {
+    Variants::new(gpu, Variant::all(), move |gpu, Variant { lines, block }| {
+        let kernel = |shader: Shader| Kernel::new(gpu, &shader.constant("BLOCK", block));
+        Ok(Pass {
+            count: kernel(count.clone())?,
+            scatter: kernel(scatter.clone().constant("LINES", lines))?,
+        })
     })
 }
 
 /// Every kernel has a thread for each line of a table, whose lines lie `params.stride` apart.
 fn shader(label: &str, wgsl: &'static str) -> Shader {
     Shader::new(label, wgsl)
-        .constant("BLOCK", BLOCK)
         .constant("NEEDED", Total::Needed as u32)
         .constant("MOST_NEEDED", Total::MostNeeded as u32)
         .constant("FITTING_BLOCKS", Total::FittingBlocks as u32)

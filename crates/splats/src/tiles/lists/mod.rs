@@ -13,10 +13,13 @@ use gpu_core::{Arg, Batch, Buffer, Contents, Count, Gpu, Readback, Resource, Res
 
 use super::Grid;
 use crate::project::Projection;
-use kernels::{Kernels, Lines};
+use kernels::{Kernels, Variant};
 
-/// The items that one workgroup counts and scatters.
-const BLOCK: u32 = 1024;
+/// The items that one workgroup scatters. Large blocks take less work, but a frame of few splats
+/// has too few of them to fill a GPU, and waits for the one that holds its largest splats.
+const SMALL_BLOCK: u32 = 512;
+const LARGE_BLOCK: u32 = 1024;
+const MOST_SPLATS_FOR_SMALL_BLOCKS: u32 = 1 << 19;
 /// Up to this many blocks are started whether or not they have entries, which is quicker than an
 /// indirect dispatch.
 const SPARE_BLOCKS: u32 = 16_384;
@@ -64,7 +67,7 @@ struct Tables {
     row_offsets: Buffer<u32>,
     column_offsets: Buffer<u32>,
     first_blocks: Buffer<u32>,
-    ranges: Buffer<UVec2>,
+    ranges: Buffer<UVec4>,
     jobs: Buffer<UVec4>,
 }
 
@@ -93,6 +96,8 @@ impl Tables {
 #[derive(Clone, Copy)]
 struct Table {
     lines: u32,
+    /// The items in a block.
+    block: u32,
     /// The most blocks that a line can have.
     blocks: u32,
     /// The words from one line to the next: its blocks and its total, in whole vectors.
@@ -100,8 +105,8 @@ struct Table {
 }
 
 impl Table {
-    fn new(lines: u32, blocks: u32) -> Self {
-        Self { lines, blocks, stride: (blocks + 1).next_multiple_of(4) }
+    fn new(lines: u32, block: u32, blocks: u32) -> Self {
+        Self { lines, block, blocks, stride: (blocks + 1).next_multiple_of(4) }
     }
 
     fn args<'a>(&'a self, offsets: &'a dyn Resource, others: &[Arg<'a>]) -> Vec<Arg<'a>> {
@@ -118,9 +123,9 @@ pub(super) struct Jobs {
 }
 
 impl Lists {
-    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, projection: &Projection) -> Result<Self> {
         Ok(Self {
-            kernels: Kernels::new(gpu)?,
+            kernels: Kernels::new(gpu, projection)?,
             totals: Buffer::new(gpu, "tile entry totals", Total::Pieces as u32 + 1)?,
             row_boxes: Buffer::new(gpu, "row entry boxes", 0)?,
             row_splats: Buffer::new(gpu, "row entry splats", 0)?,
@@ -137,8 +142,9 @@ impl Lists {
         grid: Grid,
     ) -> Result<Jobs> {
         let ([entries, row_entries], bins) = (self.capacity(), grid.bins);
-        let rows = Table::new(bins.y, splats.div_ceil(BLOCK));
-        let columns = Table::new(bins.x, row_entries.div_ceil(BLOCK) + rows.lines);
+        let block = if splats <= MOST_SPLATS_FOR_SMALL_BLOCKS { SMALL_BLOCK } else { LARGE_BLOCK };
+        let rows = Table::new(bins.y, block, splats.div_ceil(block));
+        let columns = Table::new(bins.x, block, row_entries.div_ceil(block) + rows.lines);
         let enough = (ENOUGH_PIECES >> (2 * grid.shift)).min(entries / MIN_SEGMENT);
         let pieces = enough.max(entries / ENTRIES_PER_PIECE).max(1);
         let jobs = Jobs { pieces, count: pieces + grid.bin_count().next_multiple_of(256) };
@@ -153,7 +159,7 @@ impl Lists {
 
         batch.stage("bin", |batch| self.list_by_row(batch, projection, rows))?;
         batch.stage("sort by tile", |batch| {
-            self.list_by_column(batch, rows, columns)?;
+            self.list_by_column(batch, projection, grid, rows, columns)?;
             let args: &[Arg<'_>] = &[
                 ("first_blocks", &self.tables.first_blocks),
                 ("totals", &self.totals),
@@ -175,7 +181,7 @@ impl Lists {
     ) -> Result<()> {
         let (sorter, Tables { ordered_boxes, row_offsets, .. }) =
             (projection.sorter(), &self.tables);
-        let size = Size::tiles(rows.blocks, 1);
+        let pass = self.kernels.by_row.get(Variant::new(rows.lines, rows.block))?.clone();
         let count: &[Arg<'_>] = &[
             ("visible", sorter.count()),
             ("order", sorter.indices()),
@@ -183,8 +189,9 @@ impl Lists {
             ("ordered_boxes", ordered_boxes),
             ("room", &UVec2::from(self.capacity())),
         ];
-        self.kernels.count_rows.dispatch(batch, size, &rows.args(row_offsets, count))?;
-        self.add_up(batch, (rows, row_offsets), 2, (sorter.count(), 0, BLOCK))?;
+        let pairs = Size::tiles(rows.blocks, 2);
+        pass.count.dispatch(batch, pairs, &rows.args(&row_offsets.cast::<UVec2>()?, count))?;
+        self.add_up(batch, (rows, row_offsets), 2, (sorter.count(), 0, rows.block))?;
         let scatter: &[Arg<'_>] = &[
             ("visible", sorter.count()),
             ("order", sorter.indices()),
@@ -193,36 +200,55 @@ impl Lists {
             ("row_boxes", &self.row_boxes),
             ("row_splats", &self.row_splats),
         ];
-        let kernel = self.kernels.scatter_rows.get(Lines::at_least(rows.lines))?;
-        kernel.dispatch(batch, size, &rows.args(row_offsets, scatter))
+        pass.scatter.dispatch(batch, Size::tiles(rows.blocks, 1), &rows.args(row_offsets, scatter))
     }
 
-    fn list_by_column(&mut self, batch: &mut Batch<'_>, rows: Table, columns: Table) -> Result<()> {
+    fn list_by_column(
+        &mut self,
+        batch: &mut Batch<'_>,
+        projection: &Projection,
+        grid: Grid,
+        rows: Table,
+        columns: Table,
+    ) -> Result<()> {
         let Tables { row_offsets, column_offsets, first_blocks, ranges, .. } = &self.tables;
-        let cut: &[Arg<'_>] =
-            &[("totals", &self.totals), ("first_blocks", first_blocks), ("ranges", ranges)];
+        let cut: &[Arg<'_>] = &[
+            ("totals", &self.totals),
+            ("first_blocks", first_blocks),
+            ("ranges", ranges),
+            ("block", &columns.block),
+        ];
         let each_row = Size::tiles(rows.lines, 1);
         self.kernels.row_blocks.dispatch(batch, each_row, &rows.args(row_offsets, cut))?;
 
-        let size = if columns.blocks <= SPARE_BLOCKS {
-            Size::tiles(columns.blocks, 1)
+        let pass = self.kernels.by_column.get(Variant::new(columns.lines, columns.block))?.clone();
+        let blocks = if columns.blocks <= SPARE_BLOCKS {
+            columns.blocks.into()
         } else {
-            Size::tiles(Count::on_gpu(first_blocks, rows.lines, columns.blocks), 1)
+            Count::on_gpu(first_blocks, rows.lines, columns.blocks)
         };
-        let count: &[Arg<'_>] = &[
+        let shared: &[Arg<'_>] = &[
             ("first_blocks", first_blocks),
             ("ranges", ranges),
             ("row_boxes", &self.row_boxes),
+            ("row_splats", &self.row_splats),
             ("rows", &rows.lines),
         ];
-        let mut args = columns.args(column_offsets, count);
-        self.kernels.count_columns.dispatch(batch, size, &args)?;
+        let count: &[Arg<'_>] =
+            &[("projected", projection.records()), ("bin_size", &(grid.bin_size() as f32))];
+        let pairs_of_counts = column_offsets.cast::<UVec2>()?;
+        pass.count.dispatch(
+            batch,
+            Size::tiles(blocks, 2),
+            &columns.args(&pairs_of_counts, &[shared, count].concat()),
+        )?;
         self.add_up(batch, (columns, column_offsets), 0, (first_blocks, rows.lines, 1))?;
-        args.extend([("row_splats", &self.row_splats as _), ("entry_splats", &self.splats as _)]);
-        self.kernels
-            .scatter_columns
-            .get(Lines::at_least(columns.lines))?
-            .dispatch(batch, size, &args)
+        let scatter = [shared, &[("entry_splats", &self.splats)]].concat();
+        pass.scatter.dispatch(
+            batch,
+            Size::tiles(blocks, 1),
+            &columns.args(column_offsets, &scatter),
+        )
     }
 
     /// Turns the counts of a table, and of its `extra_lines`, into offsets. A line has a block for

@@ -11,7 +11,8 @@
 // The entries of a box that wait in registers to be put in order.
 const HELD = 2u;
 // Its others are written this many at a time, which keeps them from waiting for each other.
-const AT_ONCE = 4u;
+const AT_ONCE = 2u;
+const TURNS = BLOCK / 256u;
 const GATHERED = LINES * CELLS;
 const GATHERED_ROWS = (GATHERED + 255u) / 256u;
 const NOTHING = 0xffffffffu;
@@ -73,7 +74,7 @@ fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
     let rank = scan_rank(thread);
     var boxes: vec4u;
     var splats: vec4u;
-    @unroll for (var i = 0u; i < 4u; i++) {
+    @unroll for (var i = 0u; i < TURNS; i++) {
         let entry = load_entry(min(range.x + i * 256u + rank, range.y - 1u));
         boxes[i] = select(EMPTY_BOX, entry.x, range.x + i * 256u + rank < range.y);
         splats[i] = entry.y;
@@ -92,7 +93,7 @@ fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
     // Each turn rotates the vectors, since an index would take them out of registers. Unrolled, the
     // loop takes FXC five seconds.
     var places: array<vec4u, HELD>;
-    for (var turn = 0u; turn < 4u; turn++) {
+    for (var turn = 0u; turn < TURNS; turn++) {
         let span = lines_of(boxes.x);
         place += make_masks(rank, span, place);
         let found = place_box(rank, span, vec2u(boxes.x, splats.x));
@@ -108,9 +109,11 @@ fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
         gather(first + rank, NOTHING);
     }
     workgroupBarrier();
-    @unroll for (var i = 0u; i < 4u; i++) {
+    @unroll for (var turn = 0u; turn < TURNS; turn++) {
+        const ROTATED = 4u - TURNS;
+        let first_line = lines_of(boxes[ROTATED + turn]).x;
         @unroll for (var held = 0u; held < HELD; held++) {
-            gather(places[held][i], ((i * 256u + rank) << 8u) + lines_of(boxes[i]).x + held);
+            gather(places[held][ROTATED + turn], ((turn * 256u + rank) << 8u) + first_line + held);
         }
     }
     workgroupBarrier();

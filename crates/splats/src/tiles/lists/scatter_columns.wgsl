@@ -11,6 +11,6 @@ fn store_entry(index: u32, entry: vec2u) {
 fn main(thread: Thread, group: Workgroup) {
     let blocks = first_blocks[params.rows];
     if group.index < blocks {
-        scatter(thread, group.index, blocks, ranges[group.index]);
+        scatter(thread, group.index, blocks, ranges[group.index].xy);
     }
 }

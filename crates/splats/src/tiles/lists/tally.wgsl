@@ -1,25 +1,36 @@
-// A workgroup counts the boxes of its block that lie in each line, and writes that to `offsets`.
+// Counts the boxes that lie in each line, for two blocks at once, and writes the counts to `offsets`.
+// Each half of the workgroup takes one block, and has one half of every counter's bits.
 //
-// It counts only where boxes begin and end, so a huge one costs no more than a small one.
+// Only the lines where boxes begin and end are marked, so a huge box costs no more than a small one.
+
+const THREADS_PER_BLOCK = 128u;
+const BOXES_PER_THREAD = BLOCK / THREADS_PER_BLOCK;
 
 var<workgroup> begun: array<atomic<u32>, 256>;
 var<workgroup> ended: array<atomic<u32>, 257>;
 
-// Every thread calls it.
-fn write_counts(thread: Thread, block: u32, boxes: vec4u) {
-    let line = scan_rank(thread);
-    atomicStore(&begun[line], 0u);
-    atomicStore(&ended[line], 0u);
+// Every thread calls this first, and `write_counts` last.
+fn clear_counts(rank: u32) {
+    atomicStore(&begun[rank], 0u);
+    atomicStore(&ended[rank], 0u);
     workgroupBarrier();
-    @unroll for (var i = 0u; i < 4u; i++) {
-        let lines = lines_of(boxes[i]);
-        atomicAdd(&begun[lines.x], 1u);
-        atomicAdd(&ended[lines.y], 1u);
+}
+
+fn count_box(rank: u32, box: u32) {
+    let one = 1u << (rank / THREADS_PER_BLOCK * 16u);
+    let lines = lines_of(box);
+    if lines.x < lines.y {
+        atomicAdd(&begun[lines.x], one);
+        atomicAdd(&ended[lines.y], one);
     }
+}
+
+fn write_counts(thread: Thread, pair: u32) {
     workgroupBarrier();
+    let line = scan_rank(thread);
     let change = atomicLoad(&begun[line]) - atomicLoad(&ended[line]);
-    let count = scan_exclusive(thread, change).prefix + change;
+    let counts = scan_exclusive(thread, change).prefix + change;
     if line < params.lines {
-        offsets[line * params.stride + block] = count;
+        offsets[line * params.stride / 2u + pair] = vec2u(counts & 0xffffu, counts >> 16u);
     }
 }
