@@ -1,4 +1,13 @@
-// What each band of real spherical harmonics adds to the colour, along the unit vector `d`.
+// A splat's colour as the camera sees it. It needs `params.view`, `ORTHOGRAPHIC`, and `view_color`, which
+// adds up the bands that the scene has.
+
+// `index` is the splat's index in the scene.
+fn color_seen(splat: Splat, index: u32) -> vec3f {
+    let direction = select(splat.center - params.view.eye, params.view.eye, ORTHOGRAPHIC);
+    return max(splat.color + view_color(index, normalize(direction)), vec3f(0.0));
+}
+
+// The rest are what each band of real spherical harmonics adds, along the unit vector `d`.
 
 fn sh1_color(sh: array<vec3f, 3>, d: vec3f) -> vec3f {
     return 0.4886025119 * (d.z * sh[1] - d.y * sh[0] - d.x * sh[2]);

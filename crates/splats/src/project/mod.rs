@@ -43,14 +43,15 @@ pub(crate) struct Projection {
     options: RenderOptions,
     /// Whether the tile renderer's boxes are written.
     binned: bool,
-    writers: Variants<Variant, Kernel>,
+    kernels: Variants<Variant, Kernel>,
     planner: Planner,
     capacity: u32,
     records: Records,
     boxes: Buffer<u32>,
     keys: Arrays<Storage>,
     sorter: Sorter,
-    /// The size of the last frame's picture, unless that frame failed or its records are gone.
+    /// The size of the last frame's picture, for picking. `None` if that frame failed, or if its
+    /// records have been discarded.
     size: Option<[u32; 2]>,
     /// Where the objects of that frame lie among its splats.
     plan: Plan,
@@ -61,12 +62,12 @@ impl Projection {
     pub(crate) fn new(gpu: &Gpu, options: &RenderOptions, binned: bool) -> Result<Self> {
         options.check()?;
         let options = *options;
-        let build = move |gpu: &Gpu, variant| writer(gpu, &options, binned, variant);
+        let build = move |gpu: &Gpu, variant| projecting_kernel(gpu, &options, binned, variant);
         let pick = shader("pick.wgsl", include_str!("pick.wgsl"), &options);
         Ok(Self {
             options,
             binned,
-            writers: Variants::new(gpu, Variant::all(&options), build),
+            kernels: Variants::new(gpu, Variant::all(&options), build),
             planner: Planner::new(gpu, options.budget)?,
             capacity: 0,
             records: Records::new(gpu)?,
@@ -79,7 +80,8 @@ impl Projection {
         })
     }
 
-    /// Returns how many places for splats the frame has. A bin is `1 << bin_shift` pixels wide.
+    /// Records projecting and sorting, and returns how many splats were projected, culled ones
+    /// included. A bin is `1 << bin_shift` pixels wide.
     pub(crate) fn record(
         &mut self,
         batch: &mut Batch<'_>,
@@ -133,7 +135,7 @@ impl Projection {
         let look = Look::new(object)?;
         let (has_look, has_levels) = (look.is_some(), object.scene.tables().is_some());
         let variant = Variant { sh_degree: degree, orthographic, has_look, has_levels };
-        let writer = self.writers.get(variant)?;
+        let kernel = self.kernels.get(variant)?;
         let (scene, keys) = (object.scene.arrays(), self.keys.target("sort_keys"));
         let mut args: Vec<Arg<'_>> = vec![
             ("scene", scene),
@@ -145,7 +147,7 @@ impl Projection {
         args.extend(self.planner.assignment_args(part, object));
         args.extend(Band::up_to(degree).map(|band| (band.name(), scene as _)));
         args.extend(look.as_ref().map(|look| ("look", look as _)));
-        writer.dispatch(batch, part.threads, &args)
+        kernel.dispatch(batch, part.threads, &args)
     }
 
     /// `wgsl`, with `projected.wgsl` and a slot `projected` for the [`records`](Self::records).
@@ -198,7 +200,12 @@ fn shader(label: &str, wgsl: &'static str, options: &RenderOptions) -> Shader {
         .constant("MIN_ALPHA", options.min_alpha)
 }
 
-fn writer(gpu: &Gpu, options: &RenderOptions, binned: bool, variant: Variant) -> Result<Kernel> {
+fn projecting_kernel(
+    gpu: &Gpu,
+    options: &RenderOptions,
+    binned: bool,
+    variant: Variant,
+) -> Result<Kernel> {
     let Variant { sh_degree: degree, orthographic, has_look, has_levels } = variant;
     let look = if has_look {
         Shader::new("look.wgsl", include_str!("look.wgsl")).param::<Look>("look")
@@ -211,6 +218,7 @@ fn writer(gpu: &Gpu, options: &RenderOptions, binned: bool, variant: Variant) ->
         "fn view_color(index: u32, direction: vec3f) -> vec3f {{ return vec3f(0.0){terms}; }}"
     );
     let project = shader("project splats", include_str!("project.wgsl"), options)
+        .source("footprint.wgsl", include_str!("footprint.wgsl"))
         .source("harmonics.wgsl", include_str!("harmonics.wgsl"))
         .source("view colour", view_color)
         .include(&bundles::splat_reader("scene"))

@@ -8,8 +8,8 @@ use crate::Sorter;
 use crate::budget::{Plan, Planner};
 use crate::camera::pixels;
 
-/// The sorted splats are cut into this many stretches, a thread each, which the CPU then joins.
-const STRETCHES: u32 = 4096;
+/// The sorted splats are cut into this many segments, a thread each, which the CPU then joins.
+const SEGMENTS: u32 = 4096;
 const THREADS: u32 = 64;
 
 /// The splat that adds most to a pixel.
@@ -27,10 +27,10 @@ pub struct Pick {
 }
 
 gpu_core::wgsl_struct! {
-    struct Stretch {
-        /// The share of light that passes the whole stretch.
-        light: f32,
-        /// The rest are of the splat that shows most, were nothing in front of the stretch.
+    struct Segment {
+        /// The share of light that passes the whole segment.
+        transmittance: f32,
+        /// This and the fields below describe the splat that adds most within the segment.
         weight: f32,
         z: f32,
         leaf: u32,
@@ -41,23 +41,23 @@ gpu_core::wgsl_struct! {
 #[derive(Debug)]
 pub(super) struct Picker {
     kernel: Kernel,
-    stretches: Buffer<Stretch>,
+    segments: Buffer<Segment>,
 }
 
 impl Picker {
-    /// `shader` is `pick.wgsl`, with what all that draw splats share.
+    /// `shader` is `pick.wgsl`, with `projected.wgsl`.
     pub(super) fn new(gpu: &Gpu, shader: Shader) -> Result<Self> {
         let shader = shader
             .slot("projected", RecordSlot::Load)
             .include(&Planner::identity_shader())
-            .constant("STRETCHES", STRETCHES)
+            .constant("SEGMENTS", SEGMENTS)
             .read::<u32>("order")
             .read::<u32>("visible")
-            .write::<Stretch>("stretches")
+            .write::<Segment>("segments")
             .param::<Vec2>("point")
             .workgroup_size([THREADS]);
-        let stretches = Buffer::new(gpu, "picked splats", STRETCHES)?;
-        Ok(Self { kernel: Kernel::new(gpu, &shader)?, stretches })
+        let segments = Buffer::new(gpu, "picked splats", SEGMENTS)?;
+        Ok(Self { kernel: Kernel::new(gpu, &shader)?, segments })
     }
 
     pub(super) fn record(
@@ -73,25 +73,25 @@ impl Picker {
             ("projected", records),
             ("order", sorter.indices()),
             ("visible", sorter.count()),
-            ("stretches", &self.stretches),
+            ("segments", &self.segments),
             ("point", &point),
         ]);
-        self.kernel.dispatch(batch, STRETCHES, &args)?;
+        self.kernel.dispatch(batch, SEGMENTS, &args)?;
         let plan = plan.clone();
-        Ok(self.stretches.record_read(batch, ..)?.map(move |stretches| join(&stretches, &plan)))
+        Ok(self.segments.record_read(batch, ..)?.map(move |segments| join(&segments, &plan)))
     }
 
     pub(super) fn byte_len(&self) -> u64 {
-        self.stretches.byte_len()
+        self.segments.byte_len()
     }
 }
 
-fn join(stretches: &[Stretch], plan: &Plan) -> Option<Pick> {
-    let mut light = 1.0;
-    let shaded = stretches.iter().map(|stretch| {
-        let weight = light * stretch.weight;
-        light *= stretch.light;
-        (weight, stretch)
+fn join(segments: &[Segment], plan: &Plan) -> Option<Pick> {
+    let mut transmittance = 1.0;
+    let shaded = segments.iter().map(|segment| {
+        let weight = transmittance * segment.weight;
+        transmittance *= segment.transmittance;
+        (weight, segment)
     });
     let (weight, best) =
         shaded.filter(|&(weight, _)| weight > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;

@@ -1,4 +1,4 @@
-// What `look.wgsl` declares, for an object that is drawn as its scene is.
+// The functions of `look.wgsl`, for an object with no tint, opacity or clipping box of its own.
 
 fn is_clipped(center: vec3f) -> bool {
     return false;

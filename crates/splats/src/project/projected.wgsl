@@ -1,4 +1,5 @@
-// A splat on screen, as both renderers draw it.
+// The record of a splat on screen, which both renderers draw from, and functions that read it. It needs
+// `MIN_ALPHA`.
 //
 // At an offset d from its centre, its alpha is opacity * exp2(-u² - v²), where
 //
@@ -18,7 +19,7 @@ struct Projected {
     blue_opacity: u32,
 }
 
-// It is stored as two vectors, because NVIDIA's driver moves the members of a struct one at a time.
+// A record is stored as two vectors, because NVIDIA's driver moves the members of a struct one at a time.
 fn pack_projected(splat: Projected) -> array<vec4u, 2> {
     let rest = vec4u(bitcast<vec2u>(vec2f(splat.shear, splat.z)), splat.red_green, splat.blue_opacity);
     return array(bitcast<vec4u>(vec4f(splat.center, splat.falloff)), rest);

@@ -7,8 +7,12 @@ use glam::UVec4;
 use gpu_core::slot::{Binder, Declaration};
 use gpu_core::{Buffer, Contents, Gpu, Resource, Result, Slot, check_limit, wgpu};
 
-/// `projected.wgsl` says what it holds.
+/// The bytes of a `Projected`, which `projected.wgsl` declares.
 type Record = [UVec4; 2];
+
+/// A second buffer costs a branch at every fetch, so it is left out where one holds this many records:
+/// more than any frame that can be drawn in real time.
+const ENOUGH_FOR_ONE_PAGE: u32 = 30_000_000;
 
 #[derive(Debug)]
 pub(crate) struct Records {
@@ -21,7 +25,7 @@ fn page_len(gpu: &Gpu) -> u32 {
 }
 
 fn page_count(gpu: &Gpu) -> u32 {
-    if page_len(gpu) < 30_000_000 { 2 } else { 1 }
+    if page_len(gpu) < ENOUGH_FOR_ONE_PAGE { 2 } else { 1 }
 }
 
 impl Records {

@@ -1,4 +1,4 @@
-//! One object as one camera sees it.
+//! The parameters with which one object is projected by one camera.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use gpu_core::{Error, Result};
@@ -6,7 +6,8 @@ use gpu_core::{Error, Result};
 use crate::camera::pixels;
 use crate::{Bounds, Camera, Object};
 
-/// How far past each edge, as a share of the picture, the projection is linearised where a splat is.
+/// The projection is linearised at each splat's centre, but no farther outside the picture than this
+/// share of its size, as in gsplat. Splats far off screen would otherwise be stretched across it.
 const MARGIN: f32 = 0.15;
 
 gpu_core::wgsl_struct! {
@@ -20,12 +21,14 @@ gpu_core::wgsl_struct! {
         dilation: f32,
         focal: Vec2,
         principal_point: Vec2,
+        /// The limits of x / z and y / z that [`MARGIN`] sets.
         least_slope: Vec2,
         most_slope: Vec2,
         size: Vec2,
         near: f32,
         far: f32,
-        compensate: u32,
+        is_antialiased: u32,
+        /// A bin is `1 << bin_shift` pixels wide.
         bin_shift: u32,
         padding: Vec2,
     }
@@ -62,7 +65,7 @@ impl View {
             size,
             near: camera.near(),
             far: camera.far().min(f32::MAX),
-            compensate: antialiasing.is_on().into(),
+            is_antialiased: antialiasing.is_on().into(),
             bin_shift,
             padding: Vec2::ZERO,
         })
@@ -79,7 +82,7 @@ gpu_core::wgsl_struct! {
 }
 
 impl Look {
-    /// `None` if the object is drawn as its scene is.
+    /// `None` if the object has no tint, opacity or clipping box of its own.
     pub(super) fn new(&Object { tint, opacity, clip, .. }: &Object<'_>) -> Result<Option<Self>> {
         if !(tint.is_finite() && tint.min_element() >= 0.0) {
             let problem = format_args!("it is {tint}, but must be finite and not negative");

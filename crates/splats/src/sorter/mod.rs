@@ -37,6 +37,10 @@ impl Sorter {
     pub const QUADS_PER_INSTANCE: u32 = 1024;
 
     /// A sorter with no memory yet.
+    ///
+    /// # Errors
+    ///
+    /// If the device cannot compile its kernels.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let key = Shader::new("splat sort key", include_str!("key.wgsl"))
             .slot("depths", Reader::new(&bundles::sort_keys()))
@@ -56,6 +60,10 @@ impl Sorter {
     /// 2⁻²⁴ to 2⁴⁰.
     ///
     /// [`sort_keys`]: bundles::sort_keys
+    ///
+    /// # Errors
+    ///
+    /// If `arrays` lacks that bundle, has fewer than `count` elements, or is from another device.
     pub fn sort(
         &mut self,
         batch: &mut Batch<'_>,
@@ -94,6 +102,10 @@ impl Sorter {
     }
 
     /// Reads that count as it is after everything submitted so far. **Submits** the copy.
+    ///
+    /// # Errors
+    ///
+    /// If the device is lost.
     pub async fn read_count(&self) -> Result<u32> {
         Ok(self.count().read(..1).await?[0])
     }
@@ -106,6 +118,10 @@ impl Sorter {
 
     /// Makes room for exactly `splats`, and loses the last order. Without this, room grows as it is
     /// needed.
+    ///
+    /// # Errors
+    ///
+    /// If that many keys pass the device's limit on a buffer.
     pub fn set_capacity(&mut self, splats: u32) -> Result<()> {
         self.keys.set_capacity(splats, Contents::Discard)?;
         self.indices.set_capacity(splats, Contents::Discard)?;

@@ -64,15 +64,20 @@ pub struct TileRenderer {
     lists: Lists,
     blender: Blender,
     fixed_capacity: bool,
-    /// For the entries in bins, then in rows.
+    /// The capacity policy for the entries in bins, then for those in rows.
     rooms: [Room; 2],
     reports: Reports,
-    watched: Option<Readback<()>>,
+    /// The read, if one is under way, of how many entries recent frames needed.
+    pending_need: Option<Readback<()>>,
 }
 
 impl TileRenderer {
     /// A renderer for pictures of any size. Its first frame with each kind of target compiles kernels,
     /// unless you [name that kind](Self::expect_target) and warm up.
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of its range.
     pub fn new(gpu: &Gpu, options: &RenderOptions) -> Result<Self> {
         let projection = Projection::new(gpu, options, true)?;
         Ok(Self {
@@ -83,7 +88,7 @@ impl TileRenderer {
             fixed_capacity: false,
             rooms: Default::default(),
             reports: Reports::default(),
-            watched: None,
+            pending_need: None,
         })
     }
 
@@ -100,6 +105,11 @@ impl TileRenderer {
 
     /// Records a whole frame of `objects`, sorted together. It writes every pixel of the camera's
     /// picture. One batch can hold any number of frames.
+    ///
+    /// # Errors
+    ///
+    /// If the camera or an object is invalid, a texture of `target` has the wrong format, usage or
+    /// size, or the splats pass the budget or [the device's limit](crate::GpuScene::max_capacity).
     pub fn render(
         &mut self,
         batch: &mut Batch<'_>,
@@ -119,16 +129,19 @@ impl TileRenderer {
             let frame = blend::Frame { camera, grid, jobs, target, layout, over_opaque };
             self.blender.record(batch, &self.projection, &self.lists, &frame)
         })?;
-        if !self.fixed_capacity && self.watched.is_none() {
+        if !self.fixed_capacity && self.pending_need.is_none() {
             let (most, reports) = (self.lists.record_most_needed(batch)?, self.reports.clone());
-            self.watched = Some(most.map(move |needed| reports.add(needed)));
+            self.pending_need = Some(most.map(move |needed| reports.add(needed)));
         }
         Ok(())
     }
 
     /// Renders a frame, **submits** it and waits; if its lists overflowed, it does so again with room.
     ///
-    /// Fails if the lists need more than the device, or a fixed capacity, allows.
+    /// # Errors
+    ///
+    /// As [`render`](Self::render), or if the lists need more than the device, or a fixed capacity,
+    /// allows.
     pub async fn render_complete(
         &mut self,
         camera: &Camera,
@@ -155,6 +168,10 @@ impl TileRenderer {
 
     /// Records reading how full the lists were in the frame that was recorded last. Once you have
     /// the answer, so has the renderer, whose next frame makes room.
+    ///
+    /// # Errors
+    ///
+    /// If `batch` is for another device.
     pub fn record_usage(&self, batch: &mut Batch<'_>) -> Result<Readback<TileUsage>> {
         let (capacity, reports) = (self.lists.capacity(), self.reports.clone());
         Ok(self.lists.record_read(batch, Total::Needed)?.map(move |needed| {
@@ -190,12 +207,20 @@ impl TileRenderer {
     }
 
     /// Makes room for exactly `splats` in a frame. Without this, room grows as it is needed.
+    ///
+    /// # Errors
+    ///
+    /// If `splats` passes [the device's limit](crate::GpuScene::max_capacity).
     pub fn set_capacity(&mut self, splats: u32) -> Result<()> {
         self.projection.set_capacity(splats)
     }
 
     /// Fixes the lists at exactly this many entries, of 12 bytes each. The renderer then reads nothing
     /// back. `None`, the default, lets them follow the frames.
+    ///
+    /// # Errors
+    ///
+    /// If the lists would pass the device's limit on a buffer.
     pub fn set_entry_capacity(&mut self, entries: Option<u32>) -> Result<()> {
         if let Some(entries) = entries {
             // No row has more entries than its bins together.
@@ -203,7 +228,7 @@ impl TileRenderer {
         }
         self.fixed_capacity = entries.is_some();
         (self.rooms, self.reports) = Default::default();
-        self.watched = None;
+        self.pending_need = None;
         Ok(())
     }
 
@@ -218,12 +243,8 @@ impl TileRenderer {
 
     fn make_room(&mut self, splats: u32, grid: Grid) -> Result<()> {
         // A read whose encoder was dropped fails, and makes way for the next like one that arrived.
-        self.watched.take_if(|watched| !matches!(watched.try_get(), Ok(None)));
-        let (splats, bins) = (u64::from(splats), u64::from(grid.bin_count()));
-        let guesses = [
-            (2 * splats + 256 * bins).min(splats * bins),
-            (splats * 3 / 2 + 32 * bins).min(splats * u64::from(grid.bins.y)),
-        ];
+        self.pending_need.take_if(|pending_need| !matches!(pending_need.try_get(), Ok(None)));
+        let guesses = room::guess(splats, grid);
         let (capacity, needed, most) =
             (self.lists.capacity(), self.reports.take(), self.max_entries());
         let chosen = [0, 1].map(|kind| {

@@ -2,10 +2,24 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Room is given back once this many frames in a row were seen to need under half of it.
-const PATIENCE: u32 = 16;
+use super::Grid;
 
-/// Where the needs of finished frames arrive, from any thread: entries in bins, then in rows.
+/// Room is given back once this many frames in a row were seen to need under half of it.
+const IDLE_FRAMES_TO_SHRINK: u32 = 16;
+
+/// The entries, in bins and in rows, to make room for before any frame has reported its need.
+pub(super) fn guess(splats: u32, grid: Grid) -> [u64; 2] {
+    // A typical splat reaches two bins in one and a half rows. The few large ones add entries in
+    // proportion to the picture's area.
+    const EXTRA_FOR_EACH_BIN: [u64; 2] = [256, 32];
+    let (splats, bins) = (u64::from(splats), u64::from(grid.bin_count()));
+    [
+        (2 * splats + EXTRA_FOR_EACH_BIN[0] * bins).min(splats * bins),
+        (splats * 3 / 2 + EXTRA_FOR_EACH_BIN[1] * bins).min(splats * u64::from(grid.bins.y)),
+    ]
+}
+
+/// How many entries finished frames needed, in bins and in rows. Reads add to it from any thread.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Reports(Arc<Mutex<Option<[u32; 2]>>>);
 
@@ -30,7 +44,8 @@ pub(super) struct Room {
 }
 
 impl Room {
-    /// The capacity for the next frame, which is at least `guess`. `needed` is news of earlier frames.
+    /// The capacity for the next frame, which is at least `guess`. `needed` is the most that the
+    /// frames which reported since the last call needed.
     pub(super) fn choose(&mut self, capacity: u32, guess: u64, needed: Option<u32>) -> u64 {
         let (capacity, need) = (u64::from(capacity), u64::from(needed.unwrap_or(0)));
         let roomy = guess.max(need * 3 / 2);
@@ -45,6 +60,10 @@ impl Room {
         }
         self.idle_frames += u32::from(needed.is_some());
         self.idle_peak = self.idle_peak.max(roomy);
-        if self.idle_frames < PATIENCE { capacity } else { std::mem::take(self).idle_peak }
+        if self.idle_frames < IDLE_FRAMES_TO_SHRINK {
+            capacity
+        } else {
+            std::mem::take(self).idle_peak
+        }
     }
 }

@@ -4,15 +4,16 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TileUsage {
-    /// The entries that the frame needed: one for each tile of each visible splat. It stops at 2³¹.
+    /// The entries that the frame needed: one for each tile in each visible splat's bounding box. The
+    /// count stops at 2³¹.
     pub entries: u32,
     /// The entries that there was room for.
     pub capacity: u32,
 }
 
 impl TileUsage {
-    /// Both arguments are of entries in bins, then in rows. Where the rows had room for only a share of
-    /// theirs, the bins could use no more than that share.
+    /// Each argument counts entries in bins, then in rows. If only the rows overflowed, the capacity is
+    /// scaled down by the share of their entries that fitted, so that the overflow still shows.
     pub(super) fn new([entries, in_rows]: [u32; 2], [capacity, row_capacity]: [u32; 2]) -> Self {
         if in_rows <= row_capacity || entries > capacity {
             return Self { entries, capacity };

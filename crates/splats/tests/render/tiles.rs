@@ -173,6 +173,31 @@ fn lists_with_far_more_room_than_entries_give_the_same_picture() {
 }
 
 #[test]
+fn slanted_needles_keep_every_pixel_in_small_and_large_frames() {
+    // Their boxes are mostly empty, so the lists trim them.
+    let mut random = Random(11);
+    let needle = |_| Splat {
+        scale: Vec3::new(random.within(0.1..1.5), 0.004, 0.004),
+        rotation: Quat::from_scaled_axis(random.vector(-2.0..2.0)),
+        opacity: 0.2,
+        ..Splat::round(random.vector(-1.0..1.0), 1.0, random.vector(0.2..1.0))
+    };
+    let (camera, needles) = (camera([200, 150]), Scene::new((0..2600).map(needle).collect()));
+    let expected = render(&camera, &needles);
+    // Transparent splats make the frame large enough to be listed in large blocks.
+    let unseen = Splat { opacity: 0.0, ..needles.splats()[0] };
+    for (gpu, padding) in gpus().into_iter().flat_map(|gpu| [(gpu.clone(), 0), (gpu, 1 << 19)]) {
+        let scene = Scene::new([needles.splats(), &vec![unseen; padding]].concat());
+        let scene = GpuScene::new(&gpu, &scene).unwrap();
+        let color = texture(&gpu, camera.size(), COLOR);
+        let (objects, target) = ([Object::new(&scene)], TileTarget::new(&color));
+        let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default()).unwrap();
+        block_on(renderer.render_complete(&camera, &objects, &target)).unwrap();
+        assert_close("the needles", &read_color(&gpu, &color), &expected, 62.0);
+    }
+}
+
+#[test]
 fn a_count_of_entries_past_32_bits_does_not_wrap() {
     // 2^16 splats in each of 2^16 tiles.
     let (gpu, camera) = (gpu(), camera([4096, 4096]));

@@ -15,9 +15,9 @@ var<private> z_sum: vec2f;
 // One over the z of the occluder.
 var<private> nearness: vec2f;
 
-// The first entry of the last round that some pixel was still open for.
+// A pixel is open until it is opaque. This is the first entry of the last round that had an open pixel.
 var<workgroup> open_round: atomic<u32>;
-// The same on its way to every thread. Older browsers refuse a uniform load of an atomic.
+// A copy of that for `workgroupUniformLoad`. Older browsers refuse a uniform load of an atomic.
 var<workgroup> agreed_round: u32;
 
 fn pixel_in_tile(local_index: u32, side: u32) -> vec2u {
@@ -54,7 +54,7 @@ fn blend_splat(shape: vec4f, shade: vec4u, slot: u32, place: vec2f) {
 fn blend_word(word: u32, local_index: u32) {
     let place = vec2f(pixel_in_tile(local_index, 0u));
     var bits = select(0u, masks[word][local_index % 8u] & masks[word][8u + local_index / 8u], is_open());
-    // Two splats at a time keep each other from waiting. If only one is left, the other is blank.
+    // Two splats at a time hide each other's latency. If only one is left, the other is blank.
     while bits != 0u {
         let near = firstLeadingBit(bits);
         let near_shape = shapes[word][near];

@@ -1,4 +1,5 @@
-// What blending and merging share: which entries a workgroup takes, and how a pixel is written.
+// What blending and merging share: finding a workgroup's job in `jobs`, and writing a pixel to `color`
+// and `depth`.
 
 struct Pixel {
     color: vec3f,

@@ -1,5 +1,5 @@
-// A thread joins one pixel of the partial pictures of a list that was cut, and writes it. The
-// workgroups of the list's first piece do this, and the others nothing.
+// A thread reads one pixel of every piece of a list from `partial_colors` and `partial_depths`, blends
+// them in order, and writes the picture. Only the workgroups of a list's first piece have work.
 
 fn main(thread: Thread, group: Workgroup) {
     let job = job_of(group);

@@ -1,4 +1,4 @@
-// A round of a tile's list in workgroup memory: its splats, and which threads each reaches.
+// Holds a round of a tile's list in workgroup memory: `THREADS` splats, and which threads each reaches.
 //
 // A tile has 8 columns and 16 rows of threads. Each splat gets a bit for every such line that it
 // reaches, and those bits are transposed into a mask of splats for every line.
@@ -18,7 +18,7 @@ const ALPHA_UNIT = MIN_ALPHA * 0x1p126f;
 var<workgroup> shapes: array<array<vec4f, BLANK + 1u>, WORDS>;
 // v = y * shades.x + shades.y, then red and green as halves, and blue.
 var<workgroup> shades: array<array<vec4u, BLANK + 1u>, WORDS>;
-// Even unused, it would take workgroup memory that lets another tile run.
+// Each splat's z. Where nothing reads it, it has one element, so that more tiles fit in workgroup memory.
 var<workgroup> distances: array<f32, select(1u, THREADS, WRITES_DEPTH || OCCLUDED)>;
 // The lines of each splat, rotated left by its bit.
 var<workgroup> covers: array<array<u32, 32>, WORDS>;

@@ -1,6 +1,7 @@
-// A box of bins in four bytes: the first column and row, then the last.
+// Functions on a box of bins, which is four bytes: the first column and row, then the last. They need
+// `BY_ROW`.
 
-// It ends in the row before its first, and likewise for columns.
+// A box whose last row and column come just before its first.
 const EMPTY_BOX = 0x0101u;
 
 // The first column, and the one after the last.
@@ -17,7 +18,7 @@ fn lines_of(box: u32) -> vec2u {
     return select(columns_of(box), rows_of(box), BY_ROW);
 }
 
-// How many bins it has, and how many rows.
+// The entries that a box needs: in bins, and in rows.
 fn entries_of(box: u32) -> vec2u {
     let columns = columns_of(box);
     let rows = rows_of(box);

@@ -3,7 +3,7 @@
 use glam::{UVec2, UVec4};
 use gpu_core::{Gpu, Kernel, Result, Shader, Variants, WorkgroupScan};
 
-use super::{LARGE_BLOCK, MIN_SEGMENT, SMALL_BLOCK, Total};
+use super::{LARGE_BLOCK, MIN_PIECE, SMALL_BLOCK, Total};
 use crate::project::Projection;
 use crate::tiles::Grid;
 
@@ -105,7 +105,7 @@ impl Kernels {
             .param::<u32>("per_block")
             .param::<UVec2>("room");
         let plan = shader("plan tile jobs", include_str!("plan.wgsl"))
-            .constant("MIN_SEGMENT", MIN_SEGMENT)
+            .constant("MIN_PIECE", MIN_PIECE)
             .read::<u32>("offsets")
             .read::<u32>("first_blocks")
             .atomic::<u32>("totals")

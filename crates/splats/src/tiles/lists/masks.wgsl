@@ -1,5 +1,7 @@
-// For 256 boxes, one to a thread: a mask for each line, with a bit for each box that lies in it. The
-// bits below a box's own then give its place in that line.
+// Ranks 256 boxes, one to a thread, within every line that they reach. It needs `LINES` and `params.lines`.
+//
+// Each line gets a mask in workgroup memory, with a bit for each box that lies in it. The bits below a
+// box's own then count the boxes ahead of it in that line.
 
 const WORDS = 8u;
 // After a line's mask come a byte for each of its words, with the number of bits in the earlier ones,

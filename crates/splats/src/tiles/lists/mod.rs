@@ -1,21 +1,31 @@
 //! Listing the splats of each bin, from front to back.
 //!
 //! The splats are already in order of depth. One pass lists them by row, and a second lists each row's
-//! by column. Both are stable counting sorts in which an item goes to every line that its box reaches:
+//! by column. Both are stable counting sorts in which a splat goes to every line that its box reaches:
 //! they count by block and line, add up the counts, and scatter.
+//!
+//! | Term | Meaning |
+//! |---|---|
+//! | box | the rectangle of bins that a splat may reach |
+//! | line | a row of bins in the first pass, and a column in the second |
+//! | entry | one splat in the list of one row, or of one bin |
+//! | block | the run of a pass's input that one workgroup scatters |
+//! | piece | a part of a long list, which is blended apart from the rest |
 
 mod kernels;
 
 use std::ops::Range;
 
 use glam::{UVec2, UVec4};
-use gpu_core::{Arg, Batch, Buffer, Contents, Count, Gpu, Readback, Resource, Result, Size};
+use gpu_core::{
+    Arg, Batch, Buffer, Contents, Count, Gpu, Readback, Resource, Result, Size, WorkgroupScan,
+};
 
 use super::Grid;
 use crate::project::Projection;
 use kernels::{Kernels, Variant};
 
-/// The items that one workgroup scatters. Large blocks take less work, but a frame of few splats
+/// The boxes in a block. Large blocks take less work, but a frame of few splats
 /// has too few of them to fill a GPU, and waits for the one that holds its largest splats.
 const SMALL_BLOCK: u32 = 512;
 const LARGE_BLOCK: u32 = 1024;
@@ -23,10 +33,10 @@ const MOST_SPLATS_FOR_SMALL_BLOCKS: u32 = 1 << 19;
 /// Up to this many blocks are started whether or not they have entries, which is quicker than an
 /// indirect dispatch.
 const SPARE_BLOCKS: u32 = 16_384;
-/// A piece of a list is blended without knowing what hides it, so lists are not cut finer than this.
-const MIN_SEGMENT: u32 = 1024;
-/// Tiles that are blended side by side when all the entries lie in a few lists.
-const ENOUGH_PIECES: u32 = 1024;
+/// The fewest entries worth a piece. A piece cannot stop early where the ones in front of it are opaque.
+const MIN_PIECE: u32 = 1024;
+/// Enough pieces to keep a large GPU busy when all the entries lie in a few lists.
+const ENOUGH_PIECES: u32 = 768;
 /// There is a piece for every so many entries of room, which bounds the loops that blend a list.
 const ENTRIES_PER_PIECE: u32 = 8192;
 
@@ -59,7 +69,7 @@ pub(super) struct Lists {
     tables: Tables,
 }
 
-/// What grows with the frames, and is given back with the entries.
+/// The bookkeeping of the two passes. It grows as frames need, and is freed when the lists are resized.
 #[derive(Debug)]
 struct Tables {
     ordered_boxes: Buffer<UVec4>,
@@ -96,7 +106,7 @@ impl Tables {
 #[derive(Clone, Copy)]
 struct Table {
     lines: u32,
-    /// The items in a block.
+    /// The boxes in a block.
     block: u32,
     /// The most blocks that a line can have.
     blocks: u32,
@@ -145,13 +155,16 @@ impl Lists {
         let block = if splats <= MOST_SPLATS_FOR_SMALL_BLOCKS { SMALL_BLOCK } else { LARGE_BLOCK };
         let rows = Table::new(bins.y, block, splats.div_ceil(block));
         let columns = Table::new(bins.x, block, row_entries.div_ceil(block) + rows.lines);
-        let enough = (ENOUGH_PIECES >> (2 * grid.shift)).min(entries / MIN_SEGMENT);
+        let enough = (ENOUGH_PIECES >> (2 * grid.shift)).min(entries / MIN_PIECE);
         let pieces = enough.max(entries / ENTRIES_PER_PIECE).max(1);
-        let jobs = Jobs { pieces, count: pieces + grid.bin_count().next_multiple_of(256) };
+        let jobs = Jobs {
+            pieces,
+            count: pieces + grid.bin_count().next_multiple_of(WorkgroupScan::THREADS),
+        };
 
         let tables = &mut self.tables;
-        let quads = projection.boxes().capacity().div_ceil(4);
-        tables.ordered_boxes.set_capacity(quads, Contents::Discard)?;
+        let vectors = projection.boxes().capacity().div_ceil(4);
+        tables.ordered_boxes.set_capacity(vectors, Contents::Discard)?;
         tables.row_offsets.ensure_capacity((rows.lines + 2) * rows.stride, Contents::Discard)?;
         tables.column_offsets.ensure_capacity(columns.lines * columns.stride, Contents::Discard)?;
         tables.ranges.ensure_capacity(columns.blocks, Contents::Discard)?;

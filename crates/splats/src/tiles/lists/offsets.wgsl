@@ -1,5 +1,6 @@
-// A workgroup takes one line of `offsets`, and turns its blocks' counts into offsets, with the total
-// after the last. For the two lines that `count_rows.wgsl` adds, it also writes `totals`.
+// A workgroup takes one line of `offsets`, and replaces its blocks' counts by their exclusive prefix sum,
+// with the total after the last. It reads the number of blocks from `length`. For the two lines that
+// `count_rows.wgsl` adds, it also writes to `totals` the entries needed, and how many blocks fit.
 //
 // Enough screen-filling splats would wrap those lines' sums around. A second sum, of the high halves
 // alone, shows where that is about to happen, and offsets stay at `FULL` from there on.
@@ -12,6 +13,7 @@ fn main(thread: Thread, group: Workgroup) {
     let blocks = (length[params.word] + params.per_block - 1u) / params.per_block;
     let line = group.index * params.stride / 4u;
     let is_extra = group.index >= params.lines;
+    // 0 for the entries in bins, and 1 for those in rows.
     let kind = u32(group.index > params.lines);
     var sum = 0u;
     var high_sum = 0u;

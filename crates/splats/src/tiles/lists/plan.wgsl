@@ -1,11 +1,11 @@
-// A thread takes one bin, finds its list from `offsets`, and writes the `jobs` that blend it.
+// A thread takes one bin, finds its list from `offsets` and `first_blocks`, and writes the `jobs` that blend it.
 //
 // A job is a bin, as a column and a row of 16 bits each; the start and the end of its entries; and, for
 // the first piece of a list that is cut, the number of pieces. The first `params.pieces` jobs are kept
 // for pieces. The rest are roughly in order of falling length, so that no long one starts last: each
 // workgroup orders an even sample of the picture, and the samples are interleaved.
 
-// It lies outside every picture.
+// Its bin lies outside every picture.
 const NO_JOB = vec4u(0xffffffffu, 0u, 0u, 0u);
 
 var<workgroup> column_starts: array<u32, 256>;
@@ -25,6 +25,7 @@ fn rank_by_length(local_index: u32, length: u32) -> u32 {
     return rank;
 }
 
+// Takes `pieces` of the jobs that are kept for them, counting them in `totals`.
 fn cut(job: vec4u, pieces: u32) {
     let first = atomicAdd(&totals[PIECES], pieces);
     let length = (job.z - job.y + pieces - 1u) / pieces;
@@ -47,9 +48,9 @@ fn main(thread: Thread, group: Workgroup) {
     workgroupBarrier();
 
     var job = select(NO_JOB, vec4u(bin.x | (bin.y << 16u), column_starts[bin.x] + span, 0u), index < group.items);
-    // No piece is under three quarters of this, so there are never too many.
-    let segment = max(MIN_SEGMENT, (entries.total / params.pieces + 1u) * 4u / 3u + 2u);
-    let pieces = (job.z - job.y + segment / 2u) / segment;
+    // No piece is under three quarters of this length, so all fit in `params.pieces` jobs.
+    let piece_length = max(MIN_PIECE, (entries.total / params.pieces + 1u) * 4u / 3u + 2u);
+    let pieces = (job.z - job.y + piece_length / 2u) / piece_length;
     if pieces > 1u {
         cut(job, pieces);
         job = NO_JOB;

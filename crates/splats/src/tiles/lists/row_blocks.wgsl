@@ -1,5 +1,6 @@
-// A workgroup cuts one row's entries into blocks, and writes their `ranges`: a start, an end and the row.
-// It also writes the row's `first_blocks`, which end with the number of blocks in all rows.
+// A workgroup reads the rows' lengths from `offsets`, cuts one row's entries into blocks, and writes
+// their `ranges`: a start, an end and the row. It also writes the row's first block to `first_blocks`,
+// which ends with the number of blocks in all rows.
 
 // The row's first block, its first entry and its length.
 var<workgroup> own_row: vec3u;

@@ -8,16 +8,17 @@
 // each box are then put in order in workgroup memory, as far as that goes, so that neighbouring
 // threads write to neighbouring addresses.
 
-// The entries of a box that wait in registers to be put in order.
+// How many of a box's entries are held in registers, to be gathered in workgroup memory.
 const HELD = 2u;
-// Its others are written this many at a time, which keeps them from waiting for each other.
+// Its other entries are written directly, this many at a time so that their loads overlap.
 const AT_ONCE = 2u;
 const TURNS = BLOCK / 256u;
+// How many entries fit in the masks' memory, once the masks are finished with.
 const GATHERED = LINES * CELLS;
 const GATHERED_ROWS = (GATHERED + 255u) / 256u;
 const NOTHING = 0xffffffffu;
 
-// What leads from a place among the block's entries to one in the output.
+// For each line, what to add to an entry's place within the block to get its place in the output.
 var<workgroup> shifts: array<u32, LINES>;
 
 // Writes those of a box's entries that cannot be gathered, and returns the places of the rest.

@@ -1,4 +1,5 @@
-// A workgroup lists a block of one row's entries by column, in `entry_splats`.
+// A workgroup reads one of the `ranges` of a row's entries from `row_boxes` and `row_splats`, and lists
+// them by column in `entry_splats`, at the places that `offsets` gives.
 
 fn load_entry(index: u32) -> vec2u {
     return vec2u(row_boxes[index], row_splats[index]);

@@ -1,4 +1,5 @@
-// A workgroup lists a block of the visible splats by row, in `row_boxes` and `row_splats`.
+// A workgroup reads a block of the visible splats from `order` and `ordered_boxes`, and lists them by
+// row in `row_splats` and `row_boxes`, at the places that `offsets` gives.
 
 fn load_entry(index: u32) -> vec2u {
     return vec2u(ordered_boxes[index], order[visible[0] - 1u - index]);
