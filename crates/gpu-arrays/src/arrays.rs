@@ -1,4 +1,4 @@
-//! Bundles with one count and one capacity, and everything done to them.
+//! [`Arrays`], the public handle to a table on the GPU.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -18,8 +18,13 @@ use crate::{Write, WriteRange, Writer, writer};
 /// `"bundle.channel"`.
 ///
 /// The count is how many elements a [`Reader`](crate::Reader) sees. It is kept on the CPU and
-/// changes as work is recorded, so each dispatch or draw sees the count of its place in the batch.
-/// Shaders meet arrays only then, so resizing or swapping them needs no rebinding.
+/// changes as work is recorded, so each dispatch or draw sees the count as it was when that
+/// dispatch or draw was recorded. Arrays are bound at that moment too, so resizing or swapping them
+/// needs no rebinding.
+///
+/// Besides the errors that each method lists, any use of the contents fails if the batch belongs to
+/// another [`Gpu`], or with [`Error::Dropped`](crate::Error::Dropped) if the copy of an earlier
+/// resize was never submitted. Resizing with [`Contents::Discard`] clears the latter.
 #[derive(TransparentWrapper)]
 #[repr(transparent)]
 #[transparent(Table)]
@@ -31,12 +36,20 @@ pub struct Arrays<K: Kind = Plain> {
 impl<K: Kind> Arrays<K> {
     /// Allocates room for `capacity` elements, with a count of zero. `label` names the arrays in
     /// errors and debuggers; `kind` is [`Storage`], [`Plain`] or a `bool`.
+    ///
+    /// # Errors
+    /// If `bundles` is empty, has two of one name or has an [invalid](Bundle) one, or `capacity` is
+    /// past [`max_capacity`](Arrays::max_capacity).
     pub fn new(gpu: &Gpu, label: &str, bundles: &[Bundle], capacity: u32, kind: K) -> Result<Self> {
         Table::new(gpu, label, bundles, capacity, kind.is_storage()).map(Self::wrap)
     }
 
     /// Allocates a copy of `columns`, whose common length becomes the count and the capacity.
-    /// Columns that are left out are zero. It goes through the queue, so it needs no batch.
+    /// Columns that are left out are zero. The upload goes through the queue and needs no batch.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), and if a column is unknown, is given twice, differs in length from
+    /// the others, or has data that [`upload`](Self::upload) would refuse.
     pub fn from_columns(
         gpu: &Gpu,
         label: &str,
@@ -53,6 +66,9 @@ impl<K: Kind> Arrays<K> {
     }
 
     /// Sets the count, to at most the capacity. No element changes.
+    ///
+    /// # Errors
+    /// If `count` is past the capacity.
     pub fn set_count(&mut self, count: u32) -> Result<()> {
         check_limit(format_args!("the count of {self}"), count, "their capacity", self.capacity())?;
         self.table.count = count;
@@ -69,49 +85,56 @@ impl<K: Kind> Arrays<K> {
         self.table.byte_len()
     }
 
-    /// The name that they were given.
+    /// The name of the arrays in errors and debuggers.
     pub fn label(&self) -> &str {
         &self.table.label
     }
 
-    /// The `Gpu` that they live on.
+    /// The `Gpu` that holds the textures.
     pub fn gpu(&self) -> &Gpu {
         &self.table.gpu
     }
 
-    /// Their bundles.
+    /// The bundles that the arrays were created with.
     pub fn bundles(&self) -> &[Bundle] {
         &self.table.bundles
     }
 
-    /// The bundle with this name, if they have one.
+    /// The bundle with this name, if there is one.
     pub fn bundle(&self, name: &str) -> Option<&Bundle> {
         self.bundles().iter().find(|bundle| bundle.name() == name)
     }
 
-    /// Whether they are storage arrays.
+    /// Whether these are [`Storage`] arrays, which compute shaders can write.
     pub fn has_storage(&self) -> bool {
         self.table.storage
     }
 
-    /// The texture of a column, which resizing and swapping replace. Where an element lies in it
-    /// is a matter of tuning and may change between versions; a [`Reader`](crate::Reader) knows.
+    /// The texture of a column. Resizing and swapping replace it. The layout of its elements may
+    /// change between versions, so load them through a [`Reader`](crate::Reader).
+    ///
+    /// # Errors
+    /// If there is no such column.
     pub fn raw(&self, column: &str) -> Result<&wgpu::Texture> {
         self.table.check_use(self.gpu())?;
         Ok(&self.table.column(column)?.raw)
     }
 
-    /// The bundle with this name, as the argument of a [`Reader`](crate::Reader). If the reader's
-    /// own bundle has that name, the arrays themselves will do.
+    /// The bundle with this name, as the argument of a [`Reader`](crate::Reader). If the reader was
+    /// defined with a bundle of the same name, you can pass the arrays themselves instead.
     pub fn source<'a>(&'a self, bundle: &'a str) -> Source<'a> {
         Source { table: &self.table, bundle: Some(bundle) }
     }
 
-    /// Records writing `data` to a column from element `at` on, and raises the count to its end.
+    /// Records writing `data` to a column from element `at` on, and raises the count to cover it.
     ///
     /// `T` is an element or an equal part of one: `[f32; 4]`s and four times as many `f32`s both
     /// fill a `Float32x4` channel. Bytes are copied, never converted, so `f64`s are refused for a
     /// channel of floats. The range can start and end anywhere, even inside a packed texel.
+    ///
+    /// # Errors
+    /// If there is no such column, `data` is not a whole number of its elements, `T` is not an
+    /// element or an equal part of one, or the range ends past the capacity.
     pub fn upload<T: Pod>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -124,13 +147,20 @@ impl<K: Kind> Arrays<K> {
 
     /// Reads `range` of a column as it is after everything submitted so far. **Submits** the copy.
     ///
-    /// An open end stops at the count, and a given one can reach the capacity. `T` is an element
-    /// or an equal part of one, such as a component.
+    /// A range with no end stops at the count; an explicit end can reach the capacity. `T` is an
+    /// element or an equal part of one, such as a component.
+    ///
+    /// # Errors
+    /// If there is no such column, `T` is not an element or an equal part of one, or `range` is out
+    /// of those bounds.
     pub async fn read<T: Pod>(&self, column: &str, range: impl RangeBounds<u32>) -> Result<Vec<T>> {
         self.gpu().submit(|batch| self.record_read(batch, column, range))?.wait().await
     }
 
     /// Records a [`read`](Self::read) at this point of the batch, to be picked up later.
+    ///
+    /// # Errors
+    /// As [`read`](Self::read).
     pub fn record_read<T: Pod>(
         &self,
         batch: &mut Batch<'_>,
@@ -140,10 +170,16 @@ impl<K: Kind> Arrays<K> {
         self.table.record_read(batch, column, range)
     }
 
-    /// Records copying `range` of `source` to element `at` onwards, and raises the count to its end.
+    /// Records copying `range` of `source` to element `at` onwards, and raises the count to cover
+    /// the copy.
     ///
-    /// Every bundle whose name both have is copied, and the rest are left alone. An open end stops
-    /// at the count of `source`. Both ranges can start and end anywhere.
+    /// Each bundle is copied from the bundle of the same name in `source`, and is left alone if
+    /// there is none. A range with no end stops at the count of `source`. Both ranges can start and
+    /// end anywhere.
+    ///
+    /// # Errors
+    /// If either range is out of bounds, the two share no bundle's name, or a shared bundle of
+    /// `source` lacks a channel or has it in another format or packing.
     pub fn copy_from(
         &mut self,
         batch: &mut Batch<'_>,
@@ -154,11 +190,11 @@ impl<K: Kind> Arrays<K> {
         self.table.copy_from(batch, at, &source.table, range)
     }
 
-    /// Records running `writer` over `range`, and raises the count to its end. `args` fill the
+    /// Records running `writer` over `range`, and raises the count to cover it. `args` fill the
     /// slots of the writer's shader.
     ///
-    /// A writer cannot read the arrays that it writes, and the borrow checker says so. Read other
-    /// arrays, then [`swap`](Self::swap).
+    /// A writer cannot read the arrays that it writes, which the borrow checker enforces. Read a
+    /// second set of arrays, then [`swap`](Self::swap) the two.
     ///
     /// ```compile_fail,E0502
     /// # use gpu_arrays::{Arrays, ComputeWriter, Result, Storage, WriteRange, gpu_core::Batch};
@@ -166,6 +202,11 @@ impl<K: Kind> Arrays<K> {
     ///     arrays.write(batch, writer, WriteRange::new(0, 100), &[("old", &arrays)])
     /// }
     /// ```
+    ///
+    /// # Errors
+    /// If the arrays lack one of the writer's output channels in its format and packing, `range`
+    /// ends past the capacity or breaks the [rules for packed outputs](WriteRange), its last index
+    /// overflows a `u32`, or `args` do not fit the shader's slots.
     pub fn write(
         &mut self,
         batch: &mut Batch<'_>,
@@ -178,29 +219,43 @@ impl<K: Kind> Arrays<K> {
 
     /// Records several [`write`](Self::write)s in order, by writers of either kind. All their
     /// ranges and outputs are checked before any is recorded.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write). Wrong `args` are found only when their own write is recorded, so
+    /// the writes before it stay in the batch.
     pub fn write_many(&mut self, batch: &mut Batch<'_>, writes: &[Write<'_, K>]) -> Result<()> {
         writer::record_all(&mut self.table, batch, writes)
     }
 
-    /// Makes the capacity exactly `capacity`. On failure the arrays are as they were.
+    /// Makes the capacity exactly `capacity`.
     ///
     /// Keeping the contents keeps the count, as far as it fits. Discarding them makes it zero.
+    ///
+    /// # Errors
+    /// If `capacity` is past [`max_capacity`](Arrays::max_capacity). On any failure the arrays are
+    /// unchanged.
     pub fn set_capacity(&mut self, capacity: u32, contents: Contents<'_, '_>) -> Result<()> {
         self.table.set_capacity(capacity, contents)
     }
 
     /// Makes room for at least `capacity` elements, treating the contents as
-    /// [`set_capacity`](Self::set_capacity) does. Growth doubles, but never past the limit.
+    /// [`set_capacity`](Self::set_capacity) does. Growth at least doubles the capacity, up to
+    /// [`max_capacity`](Arrays::max_capacity).
+    ///
+    /// # Errors
+    /// As [`set_capacity`](Self::set_capacity).
     pub fn ensure_capacity(&mut self, capacity: u32, contents: Contents<'_, '_>) -> Result<()> {
         if capacity <= self.capacity() {
             return self.set_capacity(self.capacity(), contents);
         }
-        let most = Arrays::max_capacity(self.gpu(), self.bundles());
-        self.set_capacity(capacity.max(self.capacity().saturating_mul(2).min(most)), contents)
+        let limit = Arrays::max_capacity(self.gpu(), self.bundles());
+        self.set_capacity(capacity.max(self.capacity().saturating_mul(2).min(limit)), contents)
     }
 
-    /// Trades textures, count, capacity and label with `other`, at no cost on the GPU. Both must
-    /// have the same bundles and the same kind.
+    /// Exchanges textures, count, capacity and label with `other`, at no cost on the GPU.
+    ///
+    /// # Errors
+    /// If the two differ in their bundles, their kind or their `Gpu`.
     pub fn swap(&mut self, other: &mut Self) -> Result<()> {
         self.table.swap(&mut other.table)
     }
@@ -228,17 +283,20 @@ impl Arrays<Storage> {
 
 /// Narrowing arrays whose kind was chosen at run time.
 impl Arrays<bool> {
-    /// These as storage arrays, if they are.
+    /// The arrays as [`Storage`] arrays, or `None` if they are plain.
     pub fn as_storage(&self) -> Option<&Arrays<Storage>> {
         self.has_storage().then(|| Arrays::wrap_ref(&self.table))
     }
 
-    /// These as storage arrays that can be written, if they are.
+    /// Like [`as_storage`](Self::as_storage), with mutable access.
     pub fn as_storage_mut(&mut self) -> Option<&mut Arrays<Storage>> {
         self.has_storage().then(|| Arrays::wrap_mut(&mut self.table))
     }
 
-    /// Storage arrays if these are, and otherwise plain ones.
+    /// Converts the arrays to [`Storage`] arrays.
+    ///
+    /// # Errors
+    /// If they were created without storage, gives them back as [`Plain`] arrays.
     #[expect(clippy::result_large_err, reason = "both sides hold the same arrays")]
     pub fn into_storage(self) -> Result<Arrays<Storage>, Arrays<Plain>> {
         if self.has_storage() {

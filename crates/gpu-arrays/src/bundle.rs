@@ -31,7 +31,7 @@ impl Packing {
         }
     }
 
-    /// The texels that hold the first `elements` elements.
+    /// How many texels it takes to hold this many elements.
     pub const fn texels(self, elements: u32) -> u32 {
         elements.div_ceil(self.elements())
     }
@@ -46,7 +46,7 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Its name within its bundle.
+    /// The channel's name within its bundle.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -61,15 +61,16 @@ impl Channel {
         self.format.texture_format(self.texel_components())
     }
 
-    /// Whether compute shaders can write it: its texels have 32-bit components, or are
-    /// `rgba8unorm`, `rgba8snorm` or `rgba16float`.
+    /// Whether compute shaders can write the channel, which they can if its texels have 32-bit
+    /// components or are `rgba8unorm`, `rgba8snorm` or `rgba16float`.
     pub fn is_storable(&self) -> bool {
         use TextureFormat::{Rgba8Snorm, Rgba8Unorm, Rgba16Float};
         self.format.size() == 4 * self.format.components()
             || matches!(self.texel_format(), Rgba8Unorm | Rgba8Snorm | Rgba16Float)
     }
 
-    /// Whether a [`FragmentWriter`](crate::FragmentWriter) can write it: it is not snorm8.
+    /// Whether a [`FragmentWriter`](crate::FragmentWriter) can write the channel, which it can in
+    /// every format but snorm8.
     pub fn is_renderable(&self) -> bool {
         !matches!(self.format, Format::Snorm8 | Format::Snorm8x2 | Format::Snorm8x4)
     }
@@ -89,8 +90,10 @@ impl Channel {
 
 /// A named group of channels with one packing. It is only a definition, and cheap to clone.
 ///
-/// It is checked when arrays or a shader are built from it. Names become parts of WGSL names, so
-/// each is an ASCII letter followed by letters, digits and underscores.
+/// It is validated when arrays or a shader are built from it. It needs at least one channel, no two
+/// channels of one name, and at most four components in a texel. Names become parts of WGSL names,
+/// so each is an ASCII letter followed by letters, digits and underscores, and does not contain
+/// `SLOT`.
 ///
 /// A reader, a store or a writer fits any bundle that has its channels and its packing. To use
 /// only some channels, give it a definition with only those.
@@ -137,7 +140,7 @@ impl Bundle {
         Self { name: name.into(), ..self.clone() }
     }
 
-    /// Its name.
+    /// The bundle's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -147,7 +150,7 @@ impl Bundle {
         self.packing
     }
 
-    /// Its channels, in the order that they were added.
+    /// The channels, in the order that they were added.
     pub fn channels(&self) -> &[Channel] {
         &self.channels
     }
@@ -181,7 +184,7 @@ impl Bundle {
         Ok(())
     }
 
-    /// Checks bundles that will sit side by side.
+    /// Checks the bundles of one set of arrays or one writer. Errors name `owner`.
     pub(crate) fn check_all(owner: impl fmt::Display, bundles: &[Self]) -> Result<()> {
         if bundles.is_empty() {
             return Err(Error::invalid(owner, "at least one bundle is needed"));
@@ -206,13 +209,14 @@ impl fmt::Display for Bundle {
 
 /// Names go into shader text, so each must be one identifier and nothing more.
 fn check_name(name: &str) -> Result<()> {
-    let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic());
-    let problem = if !starts_well || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-        "it must be an ASCII letter followed by letters, digits and underscores"
-    } else if name.contains("SLOT") {
-        "`SLOT` is reserved, since it stands for a slot's name in shader text"
-    } else {
-        return Ok(());
-    };
+    let starts_with_letter = name.starts_with(|c: char| c.is_ascii_alphabetic());
+    let problem =
+        if !starts_with_letter || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            "it must be an ASCII letter followed by letters, digits and underscores"
+        } else if name.contains("SLOT") {
+            "`SLOT` is reserved, since it stands for a slot's name in shader text"
+        } else {
+            return Ok(());
+        };
     Err(Error::invalid(format_args!("the name {name:?}"), problem))
 }

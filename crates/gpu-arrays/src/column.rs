@@ -23,7 +23,7 @@ impl<'a> Column<'a> {
         Self { path: column, bytes: bytemuck::cast_slice(data), values: ValueType::of::<T>() }
     }
 
-    /// How many elements of `format` it holds. Errors name `arrays`.
+    /// How many elements of `format` the data holds. `arrays` is the subject of any error.
     pub(crate) fn count(&self, arrays: impl fmt::Display, format: Format) -> Result<u32> {
         let (path, bytes, size) = (self.path, self.bytes.len(), format.size() as usize);
         self.values.check(&arrays, path, format)?;
@@ -58,8 +58,9 @@ impl ValueType {
         Self { name: type_name::<T>(), size: size_of::<T>(), is_f64 }
     }
 
-    /// Fails unless a value is an element or an equal part of one. Literals without a suffix are
-    /// `i32` or `f64`, whose bytes would otherwise pass for a longer run of narrower numbers.
+    /// Fails unless the type is an element of `format` or an equal part of one. This catches
+    /// literals without a suffix: they are `i32` or `f64`, and their bytes would otherwise be taken
+    /// for a larger number of narrower values.
     pub(crate) fn check(self, arrays: impl fmt::Display, path: &str, format: Format) -> Result<()> {
         let (Self { name, size, is_f64 }, element) = (self, format.size() as usize);
         if element.checked_rem(size) == Some(0) && !(is_f64 && format.scalar() == "f32") {

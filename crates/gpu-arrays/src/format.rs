@@ -2,6 +2,8 @@
 
 use gpu_core::wgpu::{TextureFormat, TextureSampleType};
 
+/// Defines [`Format`]. Each row gives a type of component, its WGSL type, and the variant and
+/// texture format for 1, 2 and 4 components.
 macro_rules! formats {
     ($($what:literal as $wgsl:literal {
         $one:ident = $r:ident, $two:ident = $rg:ident, $four:ident = $rgba:ident
@@ -40,7 +42,7 @@ macro_rules! formats {
                 }
             }
 
-            /// The texture format with this kind of component, `components` times.
+            /// The texture format that has `components` components of this format's type.
             pub(crate) const fn texture_format(self, components: u32) -> TextureFormat {
                 match self {
                     $(Self::$one | Self::$two | Self::$four => match components {
@@ -78,8 +80,8 @@ formats! {
 impl Format {
     /// The size of an element in bytes.
     pub fn size(self) -> u32 {
-        let alone = self.texture_format(self.components());
-        alone.block_copy_size(None).expect("a colour format has a size")
+        let unpacked = self.texture_format(self.components());
+        unpacked.block_copy_size(None).expect("a colour format has a size")
     }
 
     pub(crate) fn sample_type(self) -> TextureSampleType {

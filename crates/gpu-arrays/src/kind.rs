@@ -28,7 +28,7 @@ pub struct Storage;
 /// }
 /// ```
 ///
-/// Nor can they trade places with storage arrays:
+/// Nor can they be swapped with storage arrays:
 ///
 /// ```compile_fail,E0308
 /// # use gpu_arrays::{Arrays, Plain, Result, Storage};
@@ -82,13 +82,13 @@ mod sealed {
     }
 }
 
-/// Other crates cannot relabel arrays by unwrapping them:
+/// Other crates cannot change the kind of arrays by unwrapping and rewrapping them:
 ///
 /// ```compile_fail
 /// use gpu_arrays::{Arrays, Plain, Storage, gpu_core::bytemuck::TransparentWrapper};
-/// fn relabel(arrays: Arrays<Plain>) -> Arrays<Storage> {
+/// fn change_kind(arrays: Arrays<Plain>) -> Arrays<Storage> {
 ///     Arrays::wrap(Arrays::peel(arrays))
 /// }
 /// ```
 #[cfg(doctest)]
-struct KindsHold;
+struct KindCannotBeChanged;

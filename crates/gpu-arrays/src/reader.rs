@@ -54,8 +54,8 @@ impl Slot for Reader {
     }
 }
 
-/// A load outside a texture is safe, so the functions select and never branch: the loads of
-/// several channels can then be in flight together.
+/// The WGSL that loads `channel`. A load outside a texture is safe, so the functions always load
+/// and then `select` zero. With no branch, the loads of several channels can be in flight together.
 fn load_functions(channel: &Channel) -> String {
     let (name, packing) = (channel.name(), channel.packing().elements());
     let (element_type, texel_type) = (wgsl::element_type(channel), wgsl::texel_type(channel));
@@ -66,19 +66,19 @@ fn load_functions(channel: &Channel) -> String {
         (Packing::Two, _) => "select(value.xy, value.zw, (index & 1u) != 0u)",
         (Packing::Four, _) => "value[index & 3u]",
     };
-    let live = wgsl::elements_from(channel, "params.SLOT_count", "texel");
-    let texel = wgsl::keep_first(channel, &format!("SLOT_fetch_{name}_(texel)"), "live");
+    let remaining = wgsl::remaining_elements(channel, "params.SLOT_count", "texel");
+    let texel = wgsl::zero_past(channel, &format!("SLOT_fetch_{name}_(texel)"), "remaining");
     format!(
         "fn SLOT_fetch_{name}_(texel: u32) -> {texel_type} {{
-    let place = arrays_place_(texel, params.SLOT_strip_shift_);
-    return textureLoad(SLOT_{name}_, place.xy, place.z, 0).{components};
+    let coordinates = arrays_locate_texel_(texel, params.SLOT_strip_shift_);
+    return textureLoad(SLOT_{name}_, coordinates.xy, coordinates.z, 0).{components};
 }}
 fn SLOT_load_{name}(index: u32) -> {element_type} {{
     let value = SLOT_fetch_{name}_(index / {packing}u);
     return select({element_type}(), {element}, index < params.SLOT_count);
 }}
 fn SLOT_load_texel_{name}(texel: u32) -> {texel_type} {{
-    let live = {live};
+    let remaining = {remaining};
     return {texel};
 }}"
     )
@@ -89,7 +89,7 @@ fn SLOT_load_texel_{name}(texel: u32) -> {texel_type} {{
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
     pub(crate) table: &'a Table,
-    /// Where absent, the reader's own bundle gives the name.
+    /// The name of the bundle to read. `None` means the name in the reader's definition.
     pub(crate) bundle: Option<&'a str>,
 }
 

@@ -31,7 +31,7 @@ fn input(gpu: &Gpu) -> Result<Arrays<Plain>> {
     Arrays::from_columns(gpu, "input", &[packed()], &[Column::new("packed.word", &words())], Plain)
 }
 
-/// Growth, then a copy and an upload that cut packed texels.
+/// Grows the arrays, then copies and uploads ranges that start and end inside packed texels.
 async fn transfers(gpu: &Gpu) -> Result<()> {
     let (mut arrays, other) = (input(gpu)?, input(gpu)?);
     gpu.submit(|batch| {
@@ -39,13 +39,13 @@ async fn transfers(gpu: &Gpu) -> Result<()> {
         arrays.copy_from(batch, 3, &other, 101..108)?;
         arrays.upload(batch, "packed.word", 1001, &[1_u32, 2])
     })?;
-    let mut known = words();
-    known.copy_within(101..108, 3);
-    known[1001..1003].copy_from_slice(&[1, 2]);
-    expect_equal("the words", &arrays.read("packed.word", ..COUNT).await?, &known)
+    let mut expected = words();
+    expected.copy_within(101..108, 3);
+    expected[1001..1003].copy_from_slice(&[1, 2]);
+    expect_equal("the words", &arrays.read("packed.word", ..COUNT).await?, &expected)
 }
 
-fn mix() -> Shader {
+fn mixing_shader() -> Shader {
     let wgsl = "fn texels(index: u32) -> Texels {
         let word = input_load_word(index);
         return Texels(word ^ index, unpack4x8unorm(word));
@@ -54,11 +54,15 @@ fn mix() -> Shader {
 }
 
 async fn compute_writer(gpu: &Gpu) -> Result<()> {
-    write_and_store(gpu, ComputeWriter::new(gpu, &[outputs()], &mix(), &Default::default())?).await
+    write_and_store(
+        gpu,
+        ComputeWriter::new(gpu, &[outputs()], &mixing_shader(), &Default::default())?,
+    )
+    .await
 }
 
 async fn fragment_writer(gpu: &Gpu) -> Result<()> {
-    write_and_store(gpu, FragmentWriter::new(gpu, &[outputs()], &mix())?).await
+    write_and_store(gpu, FragmentWriter::new(gpu, &[outputs()], &mixing_shader())?).await
 }
 
 async fn write_and_store(gpu: &Gpu, writer: impl Writer<Storage>) -> Result<()> {

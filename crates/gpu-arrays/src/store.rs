@@ -8,9 +8,9 @@ use crate::{Bundle, Channel, Packing, wgsl};
 
 /// A slot that lets a kernel write one bundle of storage arrays at any index.
 ///
-/// [`Arrays::target`](crate::Arrays::target) fills it. Its code comes from the definition alone,
-/// so each dispatch can target other arrays. A slot named `out` gives a kernel these, for each
-/// channel such as `color`:
+/// Its argument is [`Arrays::target`](crate::Arrays::target). The WGSL depends only on the bundle's
+/// definition, so each dispatch can target different arrays. A slot named `out` gives a kernel
+/// these, for each channel such as `color`:
 ///
 /// | | |
 /// |---|---|
@@ -64,19 +64,22 @@ impl Slot for Store {
     }
 }
 
+/// The WGSL that stores to `channel`.
 fn store_functions(channel: &Channel) -> String {
     let (name, ty, scalar) = (channel.name(), wgsl::texel_type(channel), channel.format().scalar());
-    let live = wgsl::elements_from(channel, "params.SLOT_capacity", "texel");
-    // The spare elements of the last texel stay zero, so that growing never uncovers anything.
-    let kept = wgsl::keep_first(channel, "value", "live");
+    let remaining = wgsl::remaining_elements(channel, "params.SLOT_capacity", "texel");
+    // Elements past the capacity in the last texel must stay zero, since growth copies that texel
+    // whole.
+    let kept = wgsl::zero_past(channel, "value", "remaining");
+    // `textureStore` takes four components, whatever the format.
     let widened = if channel.texel_components() == 2 { "kept, kept" } else { "kept" };
     let mut functions = format!(
         "fn SLOT_store_texel_{name}(texel: u32, value: {ty}) {{
-    let live = {live};
-    if live > 0u {{
-        let place = arrays_place_(texel, params.SLOT_strip_shift_);
+    let remaining = {remaining};
+    if remaining > 0u {{
+        let coordinates = arrays_locate_texel_(texel, params.SLOT_strip_shift_);
         let kept = {kept};
-        textureStore(SLOT_{name}_, place.xy, place.z, vec4<{scalar}>({widened}));
+        textureStore(SLOT_{name}_, coordinates.xy, coordinates.z, vec4<{scalar}>({widened}));
     }}
 }}"
     );

@@ -15,8 +15,10 @@ use crate::layout::{Layout, STRIPS, WIDTH};
 use splice::Splicer;
 pub(crate) use texture::ChannelTexture;
 
-/// Must stay private, or [`TransparentWrapper`](bytemuck::TransparentWrapper) would let any crate
-/// change the kind of some arrays.
+/// The state of an [`Arrays`](crate::Arrays), without its kind.
+///
+/// This type must stay private, or [`TransparentWrapper`](bytemuck::TransparentWrapper) would let
+/// any crate change the kind of a set of arrays.
 pub(crate) struct Table {
     pub(crate) gpu: Gpu,
     pub(crate) label: String,
@@ -26,6 +28,7 @@ pub(crate) struct Table {
     pub(crate) storage: bool,
     pub(crate) count: u32,
     pub(crate) capacity: u32,
+    /// Tracks whether the copies made by resizing were submitted.
     history: History,
     splicer: Splicer,
 }
@@ -83,7 +86,8 @@ impl Table {
         self.textures.iter().flatten().map(ChannelTexture::byte_len).sum()
     }
 
-    /// Fails unless the arrays live on `gpu` and have their contents.
+    /// Fails if the arrays belong to another `Gpu`, or lost their contents because the copy of a
+    /// resize was never submitted.
     pub(crate) fn check_use(&self, gpu: &Gpu) -> Result<()> {
         gpu.check_same(self, &self.gpu)?;
         self.history.check(format_args!("the copy that kept the contents of {self} as they grew"))
@@ -117,22 +121,23 @@ impl Table {
         self.channel(bundle, channel)
     }
 
-    /// The textures in the bundle `name` for each channel of `wanted`, if they fit it.
-    pub(crate) fn fitting(
+    /// For each channel of `wanted`, its texture in the bundle `name`, or an error if that channel
+    /// is missing or has another format or packing.
+    pub(crate) fn matching_textures(
         &self,
         name: &str,
         wanted: &Bundle,
     ) -> impl Iterator<Item = Result<&ChannelTexture>> {
         wanted.channels().iter().map(move |wanted| {
             let texture = self.channel(name, wanted.name())?;
-            let held = &texture.channel;
-            if held != wanted {
+            let actual = &texture.channel;
+            if actual != wanted {
                 let problem = format_args!(
                     "`{name}.{}` is {:?} with a packing of {}, but {:?} with a packing of {} is \
                      expected",
-                    held.name(),
-                    held.format(),
-                    held.packing().elements(),
+                    actual.name(),
+                    actual.format(),
+                    actual.packing().elements(),
                     wanted.format(),
                     wanted.packing().elements(),
                 );
@@ -142,7 +147,8 @@ impl Table {
         })
     }
 
-    /// Fills a reader or a store of `wanted`, whose accesses stop at element `end`.
+    /// Binds the bundle `name` to a reader or store defined by `wanted`. `end` bounds the shader's
+    /// accesses: it is the count for a reader, and the capacity for a store.
     pub(crate) fn bind(
         &self,
         binder: &mut Binder<'_>,
@@ -151,7 +157,7 @@ impl Table {
         end: u32,
     ) -> Result<()> {
         self.check_use(binder.gpu())?;
-        for texture in self.fitting(name, wanted) {
+        for texture in self.matching_textures(name, wanted) {
             binder.view(&texture?.view);
         }
         binder.param(&end)?;
@@ -176,7 +182,8 @@ impl Table {
             for (to, from) in resized.textures.iter().flatten().zip(self.textures.iter().flatten())
             {
                 if capacity > self.capacity {
-                    // Elements past a capacity are zero, so the last texel can go whole.
+                    // Elements past the old capacity are zero, so the last texel can be copied
+                    // whole.
                     to.copy_texels(batch, 0, from, 0..from.channel.packing().texels(kept));
                 } else {
                     to.copy(batch, &self.splicer, 0, from, 0..kept)?;

@@ -1,7 +1,8 @@
-//! Changing some elements of a packed texel and not the others.
+//! Uploads and copies that change only some of the elements in a packed texel.
 //!
-//! Copies move whole texels, and most formats cannot be written by a shader. So the rows in
-//! question go out to a buffer, a kernel moves the bytes there, and the rows come back.
+//! Texture copies move whole texels, and most formats cannot be written by a shader. So the
+//! affected rows are copied to a buffer, a kernel replaces the bytes there, and the rows are copied
+//! back.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -11,15 +12,21 @@ use gpu_core::{Batch, Buffer, Contents, Gpu, Kernel, Lazy, Result, Shader, wgpu}
 use super::ChannelTexture;
 use crate::layout::{Rect, WIDTH};
 
-/// The most elements in one round, which keeps the scratch buffers to a few megabytes.
-const ROUND: usize = 1 << 18;
+/// The most elements that one dispatch splices, which keeps the scratch buffers to a few megabytes.
+const CHUNK_ELEMENTS: usize = 1 << 18;
 
-/// Holds nothing until a range first cuts a texel, or the `Gpu` is warmed up.
+/// The 32-bit words in the largest texel.
+const MAX_TEXEL_WORDS: u32 = 4;
+
+/// The kernel and scratch buffers for splicing. They are created when a range first starts or ends
+/// inside a texel, or when the `Gpu` is warmed up.
 pub(super) struct Splicer(Lazy<Mutex<Scratch>>);
 
 struct Scratch {
     kernel: Kernel,
+    /// The new bytes.
     source: Buffer<u32>,
+    /// The target's rows, into which the kernel writes the new bytes.
     merged: Buffer<u32>,
 }
 
@@ -36,7 +43,7 @@ impl Splicer {
         range: Range<u32>,
         bytes: &[u8],
     ) -> Result<()> {
-        let mut texel = [0_u32; 4];
+        let mut texel = [0_u32; MAX_TEXEL_WORDS as usize];
         bytemuck::bytes_of_mut(&mut texel)[..bytes.len()].copy_from_slice(bytes);
         self.with_scratch(batch, |batch, scratch| {
             scratch.source.upload(batch, 0, &texel)?;
@@ -53,13 +60,13 @@ impl Splicer {
         from: &ChannelTexture,
         range: Range<u32>,
     ) -> Result<()> {
-        let mut starts = range.clone().step_by(ROUND).peekable();
+        let mut starts = range.clone().step_by(CHUNK_ELEMENTS).peekable();
         while let Some(start) = starts.next() {
             let end = starts.peek().copied().unwrap_or(range.end);
             let source = Rows::of(from, start..end);
             let target = Rows::of(to, at + (start - range.start)..at + (end - range.start));
             self.with_scratch(batch, |batch, scratch| {
-                source.copy_out(batch, &mut scratch.source)?;
+                source.copy_to_buffer(batch, &mut scratch.source)?;
                 scratch.merge(batch, &target, source.bytes.start)
             })?;
         }
@@ -86,14 +93,15 @@ impl Scratch {
             .param::<u32>("row_stride");
         Ok(Self {
             kernel: Kernel::new(gpu, &shader)?,
-            source: Buffer::new(gpu, "spliced source", 4)?,
+            source: Buffer::new(gpu, "spliced source", MAX_TEXEL_WORDS)?,
             merged: Buffer::new(gpu, "spliced rows", 0)?,
         })
     }
 
-    /// Replaces the elements of `rows` with the bytes of `source` from `source_start` on.
+    /// Replaces the elements that `rows` was made for with the bytes of the `source` buffer, from
+    /// byte `source_start` on.
     fn merge(&mut self, batch: &mut Batch<'_>, rows: &Rows<'_>, source_start: u32) -> Result<()> {
-        rows.copy_out(batch, &mut self.merged)?;
+        rows.copy_to_buffer(batch, &mut self.merged)?;
         let Range { start, end } = rows.bytes;
         self.kernel.dispatch(
             batch,
@@ -107,20 +115,27 @@ impl Scratch {
                 ("row_stride", &rows.stride),
             ],
         )?;
-        for (rect, buffer) in rows.places(&self.merged) {
-            batch.encoder().copy_buffer_to_texture(buffer, rows.texture.at(rect), rect.extent());
+        for (rect, buffer) in rows.copy_regions(&self.merged) {
+            batch.encoder().copy_buffer_to_texture(
+                buffer,
+                rows.texture.copy_info(rect),
+                rect.extent(),
+            );
         }
         Ok(())
     }
 }
 
-/// The whole rows around some elements, as a buffer holds them.
+/// The whole texture rows that contain a range of elements, and their layout in a scratch buffer.
 struct Rows<'a> {
     texture: &'a ChannelTexture,
     rows: Range<u32>,
-    /// Where the elements are, counting from the first row and leaving out the rows' padding.
+    /// The bytes of the elements, counted from the start of the first row as if rows had no
+    /// padding.
     bytes: Range<u32>,
+    /// The bytes in a row, without padding.
     size: u32,
+    /// The bytes from one row to the next in the buffer.
     stride: u32,
 }
 
@@ -135,16 +150,21 @@ impl<'a> Rows<'a> {
         Self { texture, rows, bytes: byte(elements.start)..byte(elements.end), size, stride }
     }
 
-    fn copy_out(&self, batch: &mut Batch<'_>, scratch: &mut Buffer<u32>) -> Result<()> {
+    fn copy_to_buffer(&self, batch: &mut Batch<'_>, scratch: &mut Buffer<u32>) -> Result<()> {
         let words = (self.rows.end - self.rows.start) * self.stride / 4;
         scratch.ensure_capacity(words, Contents::Discard)?;
-        for (rect, buffer) in self.places(scratch) {
-            batch.encoder().copy_texture_to_buffer(self.texture.at(rect), buffer, rect.extent());
+        for (rect, buffer) in self.copy_regions(scratch) {
+            batch.encoder().copy_texture_to_buffer(
+                self.texture.copy_info(rect),
+                buffer,
+                rect.extent(),
+            );
         }
         Ok(())
     }
 
-    fn places<'b>(
+    /// Each rectangle of the rows, with its location in `scratch`.
+    fn copy_regions<'b>(
         &self,
         scratch: &'b Buffer<u32>,
     ) -> impl Iterator<Item = (Rect, wgpu::TexelCopyBufferInfo<'b>)> {

@@ -1,6 +1,10 @@
-// Replaces the range `params.bytes` of `merged` with bytes of `source`. Both hold padded texture
-// rows, and byte positions leave the padding out. Each thread owns one word of `merged`.
+// One thread updates one word of `merged`: those of its bytes that lie in the range `params.bytes`
+// (start, end) are replaced by bytes of `source`, where the range begins at `params.source_start`.
+//
+// Both buffers hold texture rows of `params.row_size` bytes, `params.row_stride` apart. Byte
+// positions are counted as if there were no padding between rows.
 
+// The index of the word that holds a byte position, allowing for the padding.
 fn word_of(byte: u32) -> u32 {
     return (byte / params.row_size * params.row_stride + byte % params.row_size) / 4u;
 }

@@ -1,4 +1,4 @@
-//! One channel's texture, and moving its elements.
+//! One channel's texture, and uploads, reads and copies of its elements.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -11,7 +11,7 @@ use super::Splicer;
 use crate::Channel;
 use crate::layout::{Layout, Rect};
 
-/// Every range given to its methods has been checked against the capacity.
+/// The texture of one channel. Callers check every range against the capacity first.
 pub(crate) struct ChannelTexture {
     pub(crate) channel: Channel,
     pub(crate) layout: Layout,
@@ -60,6 +60,7 @@ impl ChannelTexture {
         [width, height, layers, self.channel.texel_size()].into_iter().map(u64::from).product()
     }
 
+    /// The view of one layer as a render target.
     pub(crate) fn attachment(&self, gpu: &Gpu, layer: u32) -> Result<&wgpu::TextureView> {
         let cell = &self.attachments[layer as usize];
         if let Some(view) = cell.get() {
@@ -76,27 +77,27 @@ impl ChannelTexture {
         Ok(cell.get_or_init(|| view))
     }
 
-    pub(super) fn at(&self, rect: Rect) -> wgpu::TexelCopyTextureInfo<'_> {
+    pub(super) fn copy_info(&self, rect: Rect) -> wgpu::TexelCopyTextureInfo<'_> {
         wgpu::TexelCopyTextureInfo { origin: self.layout.origin(rect), ..self.raw.as_image_copy() }
     }
 
-    /// Writes `bytes` from the first element on through the queue, and zeros to fill the last texel.
+    /// Writes the first `elements` elements through the queue, padding the last texel with zeros.
     pub(super) fn initialize(&self, gpu: &Gpu, bytes: &[u8], elements: u32) -> Result<()> {
         let texel_size = self.channel.texel_size();
         let write = |(rect, bytes): (Rect, &[u8])| {
             let bytes_per_row = Some(rect.width * texel_size);
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
             gpu.enqueue(self.channel.name(), |queue| {
-                queue.write_texture(self.at(rect), bytes, layout, rect.extent());
+                queue.write_texture(self.copy_info(rect), bytes, layout, rect.extent());
             })
         };
-        let whole = elements / self.channel.packing().elements();
-        let (body, tail) = bytes.split_at(whole as usize * texel_size as usize);
-        self.parts(0..whole, body).try_for_each(write)?;
+        let whole_texels = elements / self.channel.packing().elements();
+        let (body, tail) = bytes.split_at(whole_texels as usize * texel_size as usize);
+        self.rects_with_bytes(0..whole_texels, body).try_for_each(write)?;
         if !tail.is_empty() {
             let mut texel = tail.to_vec();
             texel.resize(texel_size as usize, 0);
-            self.parts(whole..whole + 1, &texel).try_for_each(write)?;
+            self.rects_with_bytes(whole_texels..whole_texels + 1, &texel).try_for_each(write)?;
         }
         Ok(())
     }
@@ -112,12 +113,12 @@ impl ChannelTexture {
             let offset = |element: u32| self.bytes_in(element - range.start);
             &bytes[offset(part.start)..offset(part.end)]
         };
-        let [head, body, tail] = self.split(range.clone());
-        for (rect, bytes) in self.parts(self.texels(&body), bytes_of(&body)) {
-            batch.upload_texture(self.at(rect), rect.extent(), bytes)?;
+        let [head, body, tail] = self.split_at_texels(range.clone());
+        for (rect, bytes) in self.rects_with_bytes(self.texels(&body), bytes_of(&body)) {
+            batch.upload_texture(self.copy_info(rect), rect.extent(), bytes)?;
         }
-        for ragged in [head, tail].into_iter().filter(|part| !part.is_empty()) {
-            splicer.upload(batch, self, ragged.clone(), bytes_of(&ragged))?;
+        for partial in [head, tail].into_iter().filter(|part| !part.is_empty()) {
+            splicer.upload(batch, self, partial.clone(), bytes_of(&partial))?;
         }
         Ok(())
     }
@@ -128,15 +129,17 @@ impl ChannelTexture {
         range: Range<u32>,
     ) -> Result<Readback<Vec<T>>> {
         let rects = self.layout.rects(self.texels(&range));
-        let parts = rects.map(|rect| batch.record_read_texture(self.at(rect), rect.extent()));
+        let parts =
+            rects.map(|rect| batch.record_read_texture(self.copy_info(rect), rect.extent()));
         let skip = self.bytes_in(range.start % self.channel.packing().elements());
         let len = self.bytes_in(range.end - range.start) / size_of::<T>();
-        // The parts are whole texels, so the first and the last can hold more than was asked for.
+        // Whole texels are read, so `skip` drops the first one's elements before the range, and
+        // `len` the last one's after it.
         let start = move || (bytemuck::zeroed_vec::<T>(len), skip, 0);
         let add = |(mut values, skip, filled): (Vec<T>, usize, usize), part: Vec<u8>| {
-            let room = &mut bytemuck::cast_slice_mut::<T, u8>(&mut values)[filled..];
-            let taken = room.len().min(part.len() - skip);
-            room[..taken].copy_from_slice(&part[skip..skip + taken]);
+            let unfilled = &mut bytemuck::cast_slice_mut::<T, u8>(&mut values)[filled..];
+            let taken = unfilled.len().min(part.len() - skip);
+            unfilled[..taken].copy_from_slice(&part[skip..skip + taken]);
             (values, 0, filled + taken)
         };
         let parts = parts.collect::<Result<Vec<_>>>()?;
@@ -153,16 +156,18 @@ impl ChannelTexture {
         range: Range<u32>,
     ) -> Result<()> {
         let packing = self.channel.packing().elements();
+        // If the ranges start at different positions within a texel, no texel can be copied whole.
         if at % packing != range.start % packing {
             return splicer.copy(batch, self, at, source, range);
         }
         let target = |part: &Range<u32>| at + (part.start - range.start);
-        let [head, body, tail] = self.split(range.clone());
+        let [head, body, tail] = self.split_at_texels(range.clone());
         self.copy_texels(batch, target(&body) / packing, source, self.texels(&body));
         splicer.copy(batch, self, target(&head), source, head)?;
         splicer.copy(batch, self, target(&tail), source, tail)
     }
 
+    /// Copies whole texels. `at` and `texels` count texels, not elements.
     pub(super) fn copy_texels(
         &self,
         batch: &mut Batch<'_>,
@@ -170,8 +175,12 @@ impl ChannelTexture {
         source: &Self,
         texels: Range<u32>,
     ) {
-        for (from, to) in self.layout.moves(at, source.layout, texels) {
-            batch.encoder().copy_texture_to_texture(source.at(from), self.at(to), to.extent());
+        for (from, to) in self.layout.copy_rects(at, source.layout, texels) {
+            batch.encoder().copy_texture_to_texture(
+                source.copy_info(from),
+                self.copy_info(to),
+                to.extent(),
+            );
         }
     }
 
@@ -188,8 +197,9 @@ impl ChannelTexture {
         elements as usize * self.channel.format().size() as usize
     }
 
-    /// Cuts `range` into the elements before its whole texels, those in them, and those after.
-    fn split(&self, range: Range<u32>) -> [Range<u32>; 3] {
+    /// Splits `range` into a head in a partly covered texel, a body of whole texels, and a tail in
+    /// a partly covered texel. Any of them may be empty.
+    fn split_at_texels(&self, range: Range<u32>) -> [Range<u32>; 3] {
         let packing = self.channel.packing().elements();
         let start = range.start.checked_next_multiple_of(packing).unwrap_or(u32::MAX);
         let start = start.min(range.end);
@@ -198,7 +208,7 @@ impl ChannelTexture {
     }
 
     /// Each rectangle of `texels` with its share of `bytes`.
-    fn parts<'a>(
+    fn rects_with_bytes<'a>(
         &self,
         texels: Range<u32>,
         mut bytes: &'a [u8],

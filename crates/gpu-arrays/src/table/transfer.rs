@@ -17,7 +17,8 @@ impl Table {
         columns: &[Column<'_>],
         storage: bool,
     ) -> Result<Self> {
-        // Empty arrays know the formats, and so how long the data is.
+        // The capacity depends on the columns' formats. An empty table validates the bundles and
+        // looks those formats up.
         let empty = Self::new(gpu, label, bundles, 0, storage)?;
         let mut count = None;
         for (index, column @ &Column { path, .. }) in columns.iter().enumerate() {
@@ -47,9 +48,9 @@ impl Table {
     ) -> Result<()> {
         self.check_use(batch.gpu())?;
         let texture = self.column(column.path)?;
-        let range = self.span(at, column.count(&*self, texture.channel.format())?)?;
+        let range = self.range_in_capacity(at, column.count(&*self, texture.channel.format())?)?;
         texture.upload(batch, &self.splicer, range.clone(), column.bytes)?;
-        self.cover(range);
+        self.raise_count(range);
         Ok(())
     }
 
@@ -60,7 +61,7 @@ impl Table {
         range: impl RangeBounds<u32>,
     ) -> Result<Readback<Vec<T>>> {
         self.check_use(batch.gpu())?;
-        let (texture, range) = (self.column(path)?, self.resolve(range)?);
+        let (texture, range) = (self.column(path)?, self.resolve_range(range)?);
         let format = texture.channel.format();
         ValueType::of::<T>().check(self, path, format)?;
         let bytes = u64::from(range.end - range.start) * u64::from(format.size());
@@ -78,12 +79,14 @@ impl Table {
     ) -> Result<()> {
         self.check_use(batch.gpu())?;
         source.check_use(batch.gpu())?;
-        let range = source.resolve(range)?;
-        let target = self.span(at, range.end - range.start)?;
+        let range = source.resolve_range(range)?;
+        let target = self.range_in_capacity(at, range.end - range.start)?;
         let mut pairs = Vec::new();
         for (bundle, textures) in self.bundles.iter().zip(&self.textures) {
             if source.bundles.iter().any(|theirs| theirs.name() == bundle.name()) {
-                for (to, from) in textures.iter().zip(source.fitting(bundle.name(), bundle)) {
+                for (to, from) in
+                    textures.iter().zip(source.matching_textures(bundle.name(), bundle))
+                {
                     pairs.push((to, from?));
                 }
             }
@@ -96,25 +99,26 @@ impl Table {
         for (to, from) in pairs {
             to.copy(batch, &self.splicer, at, from, range.clone())?;
         }
-        self.cover(target);
+        self.raise_count(target);
         Ok(())
     }
 
     /// The `count` elements from `at` on, if they lie within the capacity.
-    pub(crate) fn span(&self, at: u32, count: u32) -> Result<Range<u32>> {
+    pub(crate) fn range_in_capacity(&self, at: u32, count: u32) -> Result<Range<u32>> {
         let what = format_args!("the capacity of {self}");
         check_range(what, u64::from(at)..u64::from(at) + u64::from(count), self.capacity)
     }
 
     /// Raises the count to the end of a range that was written. An empty range changes nothing.
-    pub(crate) fn cover(&mut self, range: Range<u32>) {
+    pub(crate) fn raise_count(&mut self, range: Range<u32>) {
         if !range.is_empty() {
             self.count = self.count.max(range.end);
         }
     }
 
-    /// An open end means the count; a given one may reach the capacity.
-    fn resolve(&self, range: impl RangeBounds<u32>) -> Result<Range<u32>> {
+    /// Checks a range to read. With no end it stops at the count; an explicit end may reach the
+    /// capacity.
+    fn resolve_range(&self, range: impl RangeBounds<u32>) -> Result<Range<u32>> {
         if range.end_bound() == std::ops::Bound::Unbounded {
             return check_range(format_args!("the count of {self}"), range, self.count);
         }

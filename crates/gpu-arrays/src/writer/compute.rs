@@ -1,4 +1,4 @@
-//! The writer that is a kernel.
+//! The writer that runs as a compute kernel.
 
 use std::fmt::Write;
 
@@ -37,17 +37,22 @@ impl ComputeWriterOptions {
 /// A [`Writer`](super::Writer) of storage arrays. Each range is one dispatch across all layers,
 /// with a thread for each texel.
 ///
-/// Every output channel must be [storable](crate::Channel::is_storable). Their size has no limit.
+/// Every output channel must be [storable](crate::Channel::is_storable). There is no limit on their
+/// combined bytes a texel.
 #[derive(Clone, Debug)]
 pub struct ComputeWriter {
     outputs: Outputs,
-    /// The name of each output bundle's store.
+    /// The slot name of each output bundle's [`Store`].
     slots: Vec<String>,
     kernel: Kernel,
 }
 
 impl ComputeWriter {
     /// Compiles a writer of `outputs`, whose `shader` has `fn texels(index: u32) -> Texels`.
+    ///
+    /// # Errors
+    /// If `outputs` are not [valid for a writer](super::Writer) or have a channel that is not
+    /// storable, the workgroup size is past the device's limit, or `shader` does not compile.
     pub fn new(
         gpu: &Gpu,
         outputs: &[Bundle],
@@ -79,12 +84,12 @@ impl ComputeWriter {
         Ok(Self { outputs, slots, kernel })
     }
 
-    /// The bundles that it writes.
+    /// The output bundles.
     pub fn outputs(&self) -> &[Bundle] {
         &self.outputs.bundles
     }
 
-    /// Its kernel, which has its label and its workgroup size.
+    /// The compiled kernel, which gives the label and the workgroup size.
     pub fn kernel(&self) -> &Kernel {
         &self.kernel
     }

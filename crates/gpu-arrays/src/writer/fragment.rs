@@ -1,4 +1,4 @@
-//! The writer that is a render pipeline.
+//! The writer that runs as a render pipeline.
 
 use gpu_core::{Arg, Batch, Error, Gpu, Result, Shader, check_limit, wgpu};
 use gpu_core::{RenderPipeline, RenderState, RenderTarget};
@@ -21,6 +21,10 @@ pub struct FragmentWriter {
 
 impl FragmentWriter {
     /// Compiles a writer of `outputs`, whose `shader` has `fn texels(index: u32) -> Texels`.
+    ///
+    /// # Errors
+    /// If `outputs` are not [valid for a writer](super::Writer), have a snorm8 channel or are past
+    /// the limit on bytes, or `shader` does not compile.
     pub fn new(gpu: &Gpu, outputs: &[Bundle], shader: &Shader) -> Result<Self> {
         let outputs = Outputs::new(outputs, None)?;
         let formats = attachment_formats(gpu, &outputs)?;
@@ -36,7 +40,7 @@ impl FragmentWriter {
         Ok(Self { pipeline: RenderPipeline::new(gpu, &shader, &state)?, outputs })
     }
 
-    /// The bundles that it writes.
+    /// The output bundles.
     pub fn outputs(&self) -> &[Bundle] {
         &self.outputs.bundles
     }
@@ -80,7 +84,7 @@ impl Record for FragmentWriter {
         args: &[Arg<'_>],
     ) -> Result<()> {
         let textures = self.outputs.textures(table)?;
-        // Bundles with one packing have one layout.
+        // All the outputs have the same packing, and so the same layout.
         let (layout, packing) = (textures[0].layout, self.outputs.packing());
         let range = [at, count, first];
         let mut args = args.to_vec();

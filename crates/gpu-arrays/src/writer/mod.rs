@@ -21,8 +21,10 @@ pub const MAX_OUTPUT_CHANNELS: u32 = 4;
 /// Something that can [write](crate::Arrays::write) arrays of kind `K`: a [`ComputeWriter`] for
 /// storage arrays, or a [`FragmentWriter`] for any.
 ///
-/// Both are built from the same definition, and where both accept it they give the same texels.
-/// It is a list of output bundles with one packing, and a shader with this function:
+/// Both are built from a list of output bundles and a shader, and where both can write a format
+/// they give the same texels. There must be at least one bundle, all with distinct names and the
+/// same packing, and at most [`MAX_OUTPUT_CHANNELS`] channels in total. The shader defines this
+/// function:
 ///
 /// ```wgsl
 /// fn texels(index: u32) -> Texels {
@@ -47,7 +49,7 @@ pub trait Writer<K: Kind>: Record + fmt::Debug {}
 impl Writer<Storage> for ComputeWriter {}
 impl<K: Kind> Writer<K> for FragmentWriter {}
 
-/// Seals [`Writer`].
+/// The methods behind [`Writer`]. Being private, this also keeps other crates from implementing it.
 trait Record {
     fn outputs(&self) -> &Outputs;
 
@@ -84,14 +86,15 @@ impl WriteRange {
         Self { at, count, first: at }
     }
 
-    /// Has the function see `first` at the first element, and count up from there.
+    /// Passes the function the index `first` for the element `at`, counting up from there.
     pub const fn first(self, first: u32) -> Self {
         Self { first, ..self }
     }
 
-    /// Checks the range against `table`, as if its count were `count`, and returns its end.
+    /// Checks the range against `table` and returns its end. `count` is the table's count after the
+    /// writes that come before this one.
     fn check(self, table: &Table, count: u32, outputs: &Outputs) -> Result<u32> {
-        let (at, end) = (self.at, table.span(self.at, self.count)?.end);
+        let (at, end) = (self.at, table.range_in_capacity(self.at, self.count)?.end);
         let last = (u64::from(self.first) + u64::from(self.count)).saturating_sub(1);
         let what = format_args!("the last index that {outputs} would see");
         check_limit(what, last, "32-bit indices", u32::MAX)?;
@@ -130,6 +133,7 @@ impl<K: Kind> fmt::Debug for Write<'_, K> {
     }
 }
 
+/// Checks the outputs and range of every write, and only then records them.
 pub(crate) fn record_all<K: Kind>(
     table: &mut Table,
     batch: &mut Batch<'_>,
@@ -146,7 +150,7 @@ pub(crate) fn record_all<K: Kind>(
     }
     for &Write { writer, range, args } in writes {
         writer.record(batch, table, range, args)?;
-        table.cover(range.at..range.at + range.count);
+        table.raise_count(range.at..range.at + range.count);
     }
     Ok(())
 }

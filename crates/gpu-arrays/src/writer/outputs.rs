@@ -1,4 +1,5 @@
-//! The part of a writer's definition that both kinds share.
+//! What the compute and fragment writers share: their output bundles, and the WGSL that calls the
+//! user's function.
 
 use std::fmt::{self, Write};
 
@@ -8,7 +9,7 @@ use super::MAX_OUTPUT_CHANNELS;
 use crate::table::{ChannelTexture, Table};
 use crate::{Bundle, Channel, Packing, wgsl};
 
-/// Checked output bundles.
+/// A writer's output bundles: at least one, all valid and with the same packing.
 #[derive(Clone, Debug)]
 pub(super) struct Outputs {
     pub(super) label: String,
@@ -49,13 +50,17 @@ impl Outputs {
 
     /// The texture in `table` for each channel.
     pub(super) fn textures<'a>(&'a self, table: &'a Table) -> Result<Vec<&'a ChannelTexture>> {
-        self.bundles.iter().flat_map(|bundle| table.fitting(bundle.name(), bundle)).collect()
+        self.bundles
+            .iter()
+            .flat_map(|bundle| table.matching_textures(bundle.name(), bundle))
+            .collect()
     }
 
     /// Joins a writer's entry point to the user's function.
     ///
-    /// `entry` calls `range_texels_(n)` for texel `n` of the range, whose `at`, `count` and `first`
-    /// are the parameter `range_`. `attribute` gives the attribute of each member of `Texels`.
+    /// `entry` calls `range_texels_(n)` for texel `n` of the range. The parameter `range_` holds
+    /// the range's `at`, `count` and `first` in x, y and z. `attribute` gives the WGSL attribute of
+    /// each member of `Texels`, by index.
     pub(super) fn shader(
         &self,
         entry: String,
@@ -67,15 +72,17 @@ impl Outputs {
             let member = format!("{}_{}", bundle.name(), channel.name());
             let ty = wgsl::texel_type(channel);
             let _ = writeln!(members, "    {}{member}: {ty},", attribute(index));
-            let value = wgsl::keep_first(channel, &format!("whole.{member}"), "live");
+            let value = wgsl::zero_past(channel, &format!("unmasked.{member}"), "remaining");
             let _ = writeln!(values, "        {value},");
         }
         let packing = self.packing().elements();
+        // An error quotes the line at fault, so the comment in this WGSL tells a user what is
+        // missing.
         let glue = format!(
             "struct Texels {{\n{members}}}
 fn range_texels_(n: u32) -> Texels {{
-    let live = params.range_.y - n * {packing}u;
-    let whole: Texels = texels(params.range_.z + n * {packing}u); // the writer's shader defines `fn texels(index: u32) -> Texels`
+    let remaining = params.range_.y - n * {packing}u;
+    let unmasked: Texels = texels(params.range_.z + n * {packing}u); // the writer's shader defines `fn texels(index: u32) -> Texels`
     return Texels(\n{values}    );
 }}"
         );

@@ -19,7 +19,7 @@ fn assert_both_refuse(outputs: &[Bundle], shader: &Shader, words: &[&str]) {
     assert_error(FragmentWriter::new(&baseline_gpu(), outputs, shader), words);
 }
 
-fn both(outputs: &[Bundle], shader: &Shader) -> [Box<dyn Writer<Storage>>; 2] {
+fn both_writers(outputs: &[Bundle], shader: &Shader) -> [Box<dyn Writer<Storage>>; 2] {
     [
         Box::new(
             ComputeWriter::new(&baseline_gpu(), outputs, shader, &Default::default()).unwrap(),
@@ -92,7 +92,7 @@ fn write_ranges() {
     let column = Column::new("words.value", &[9_u32; 10]);
     let mut arrays =
         Arrays::from_columns(&baseline_gpu(), "keys", &keys, &[column], Storage).unwrap();
-    for writer in both(&keys, &texels("vec4u(index)")) {
+    for writer in both_writers(&keys, &texels("vec4u(index)")) {
         for (range, words) in [
             (WriteRange::new(8, 4), ["8..12", "the capacity of arrays `keys`"]),
             (WriteRange::new(4, u32::MAX), ["4..4294967299", "holds 10"]),
@@ -117,7 +117,7 @@ fn arrays_that_do_not_fit_a_writer_or_a_slot() {
     let mut foreign = words_from(&test_support::gpu(), &[1], Storage);
     let (mut good, one) = (words_from(&gpu, &[1], Storage), WriteRange::new(0, 1));
     let shader = texels("input_load_value(index)").slot("input", Reader::new(&words()));
-    for writer in both(&[words()], &shader) {
+    for writer in both_writers(&[words()], &shader) {
         for (bad, words) in [
             (&mut floats, ["`words.value` is Float32", "Uint32"]),
             (&mut other, ["no bundle `words`", "\"other\""]),
@@ -151,7 +151,8 @@ fn reading_what_is_being_written() {
     // A raw view gets past the borrow checker.
     let view = arrays.raw("words.value").unwrap().create_view(&Default::default());
     let shader = texels("textureLoad(raw, vec2u(), 0).x + 1u");
-    for writer in both(&[words()], &shader.slot("raw", Texture::new(wgpu::TextureSampleType::Uint)))
+    for writer in
+        both_writers(&[words()], &shader.slot("raw", Texture::new(wgpu::TextureSampleType::Uint)))
     {
         let write =
             |b: &mut Batch<'_>| arrays.write(b, &*writer, WriteRange::new(0, 1), &[("raw", &view)]);

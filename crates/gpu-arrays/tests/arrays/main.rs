@@ -17,7 +17,7 @@ const PACKINGS: [Packing; 3] = [Packing::One, Packing::Two, Packing::Four];
 
 /// The width and height of a layer on [`small_gpu`].
 const SIDE: u32 = 128;
-/// The texels in a row, a strip and a layer there: the sizes at which a range changes shape.
+/// The texels in a row, a strip and a layer on that device. Ranges are split at these boundaries.
 const ROW: u32 = 16;
 const STRIP: u32 = ROW * SIDE;
 const LAYER: u32 = SIDE * SIDE;

@@ -29,13 +29,13 @@ pub(crate) fn elements(packing: Packing) -> impl Strategy<Value = u32> + Clone {
     prop_oneof![0..12_u32, near(row, 3), near(strip, 3), near(layer, 2), 0..layer * 3]
 }
 
-/// Mostly enough for several layers.
+/// Capacities, most of which take several layers.
 pub(crate) fn capacities(packing: Packing) -> impl Strategy<Value = u32> + Clone {
     let layer = LAYER * packing.elements();
     prop_oneof![elements(packing), layer..layer * 3]
 }
 
-/// As much of `count` elements from about `at` as fits `capacity`.
+/// A range of up to `count` elements within `capacity`, starting at `at` wrapped to fit.
 pub(crate) fn fit(at: u32, count: u32, capacity: u32) -> Range<u32> {
     let at = at % (capacity + 1);
     at..(at + count).min(capacity)
@@ -56,8 +56,8 @@ fn operations(packing: Packing) -> impl Strategy<Value = Vec<Operation>> {
     prop::collection::vec(operation, 8..16)
 }
 
-/// Arrays beside the table that they should equal.
-struct Twin {
+/// Arrays, with a CPU model of what they should hold.
+struct Modelled {
     arrays: Arrays<bool>,
     bundle: Bundle,
     columns: Vec<Vec<u8>>,
@@ -73,7 +73,7 @@ fn bytes(channel: &Channel, range: &Range<u32>) -> Range<usize> {
     range.start as usize * size..range.end as usize * size
 }
 
-impl Twin {
+impl Modelled {
     fn new(gpu: &Gpu, bundle: &Bundle, count: u32, storage: bool) -> Self {
         let columns = noise(bundle, count, count.into());
         let arrays = from_bytes(gpu, bundle, &columns, storage);
@@ -168,13 +168,16 @@ fn agrees_with_a_cpu_table(packing: Packing, formats: &[Format], cases: u32) {
     let (gpu, bundle) = (small_gpu(), bundle_of(packing, formats));
     let case = (capacities(packing), capacities(packing), any::<bool>(), operations(packing));
     let result = runner(cases).run(&case, |(first, second, storage, operations)| {
-        let [mut a, mut b] = [first, second].map(|count| Twin::new(&gpu, &bundle, count, storage));
+        let [mut a, mut b] =
+            [first, second].map(|count| Modelled::new(&gpu, &bundle, count, storage));
         let mut reads = Reads::new();
         gpu.submit(|batch| {
             for operation in &operations {
                 a.apply(batch, &mut b, operation, &mut reads)?;
             }
-            [&a, &b].iter().try_for_each(|twin| twin.read(batch, 0..twin.capacity, &mut reads))
+            [&a, &b]
+                .iter()
+                .try_for_each(|modelled| modelled.read(batch, 0..modelled.capacity, &mut reads))
         })?;
         for (channel, read, expected) in reads {
             assert_same(&channel, &read.wait().block_on()?, &expected);
@@ -200,7 +203,7 @@ fn many_sequences_agree_with_a_cpu_table() {
 }
 
 #[test]
-fn a_copy_between_unlike_packing_offsets_can_take_several_rounds() {
+fn a_copy_between_different_offsets_in_a_texel_can_take_several_chunks() {
     let (gpu, bundle) = (baseline_gpu(), bundle_of(Packing::Four, &[Format::Uint8]));
     let data = noise(&bundle, 600_001, 1);
     let source = from_bytes(&gpu, &bundle, &data, Plain);

@@ -1,4 +1,4 @@
-//! What the bytes of each format mean, and a function of the index that suits each.
+//! Decoding each format on the CPU, and a test pattern that the CPU and WGSL both compute.
 
 use gpu_arrays::{Channel, Format};
 use half::f16;
@@ -54,10 +54,10 @@ fn bits(format: Format) -> u32 {
 
 /// The components in `bytes`.
 pub(crate) fn decode(format: Format, bytes: &[u8]) -> Vec<f64> {
-    let (number, spare) = (Number::of(format), 32 - bits(format));
+    let (number, unused_bits) = (Number::of(format), 32 - bits(format));
     let component = |bytes: &[u8]| {
         let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        let signed = f64::from((word << spare).cast_signed() >> spare);
+        let signed = f64::from((word << unused_bits).cast_signed() >> unused_bits);
         match number {
             Unsigned => word.into(),
             Signed => signed,
@@ -73,26 +73,26 @@ pub(crate) fn decode(format: Format, bytes: &[u8]) -> Vec<f64> {
 /// The value that [`pattern_wgsl`] gives one component of element `index`.
 pub(crate) fn pattern(format: Format, index: u32, component: u32) -> f64 {
     let hash = index.wrapping_mul(4).wrapping_add(component + 1).wrapping_mul(0x9e37_79b9);
-    let (unit, spare) = (f64::from(hash >> 8) / f64::from(1 << 24), 32 - bits(format));
+    let (unit, unused_bits) = (f64::from(hash >> 8) / f64::from(1 << 24), 32 - bits(format));
     match Number::of(format) {
-        Unsigned => (hash >> spare).into(),
-        Signed => (hash.cast_signed() >> spare).into(),
+        Unsigned => (hash >> unused_bits).into(),
+        Signed => (hash.cast_signed() >> unused_bits).into(),
         Unorm => unit,
         Snorm => unit * 2.0 - 1.0,
         Half | Float => unit * 1024.0 - 512.0,
     }
 }
 
-/// The texel whose first element is `index`, of `elements` elements.
+/// WGSL for the pattern's texel of `elements` elements, of which the first is the shader's `index`.
 pub(crate) fn pattern_wgsl(channel: &Channel, elements: u32) -> String {
     let format = channel.format();
-    let (number, spare) = (Number::of(format), 32 - bits(format));
+    let (number, unused_bits) = (Number::of(format), 32 - bits(format));
     let component = |n| {
         let (element, component) = (n / format.components(), n % format.components());
         let hash = format!("(((index + {element}u) * 4u + {}u) * 0x9e3779b9u)", component + 1);
         match number {
-            Unsigned => format!("({hash} >> {spare}u)"),
-            Signed => format!("(bitcast<i32>({hash}) >> {spare}u)"),
+            Unsigned => format!("({hash} >> {unused_bits}u)"),
+            Signed => format!("(bitcast<i32>({hash}) >> {unused_bits}u)"),
             Unorm => format!("f32({hash} >> 8u) / 16777216.0"),
             Snorm => format!("f32({hash} >> 8u) / 8388608.0 - 1.0"),
             Half | Float => format!("f32({hash} >> 8u) / 16384.0 - 512.0"),

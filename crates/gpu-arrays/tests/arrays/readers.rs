@@ -1,3 +1,5 @@
+//! Loading elements from compute, vertex and fragment shaders.
+
 use std::fmt::Write;
 
 use gpu_arrays::gpu_core::{Buffer, Kernel, RenderPipeline, RenderState, RenderTarget};
@@ -6,7 +8,8 @@ use gpu_arrays::{FragmentWriter, Reader, WriteRange};
 use crate::numbers::{Number, decode};
 use crate::*;
 
-/// Loads every channel at `indices`, by element and by texel, and compares with the bytes.
+/// Loads every channel at indices on both sides of the count, by element and by texel, and compares
+/// the results with the uploaded bytes.
 fn check_loads(bundle: &Bundle) {
     let (gpu, packing) = (small_gpu(), bundle.packing().elements());
     let capacity = (LAYER + 3) * packing;
@@ -30,8 +33,8 @@ fn check_loads(bundle: &Bundle) {
         let element = format!("table_load_{name}(index)");
         let texel = format!("table_load_texel_{name}(index)");
         for (k, (call, elements)) in [(element, 1), (texel, packing)].into_iter().enumerate() {
-            let twice = if format.components() * elements == 2 { ".xyxy" } else { "" };
-            let widened = format!("vec4<{}>({call}{twice})", Number::of(format).wgsl());
+            let swizzle = if format.components() * elements == 2 { ".xyxy" } else { "" };
+            let widened = format!("vec4<{}>({call}{swizzle})", Number::of(format).wgsl());
             let at = format!("{}u * thread.count + thread.index", 2 * n + k);
             writeln!(body, "out[{at}] = bitcast<vec4u>({widened});").unwrap();
         }
@@ -56,14 +59,14 @@ fn check_loads(bundle: &Bundle) {
     let mut columns = out.chunks(indices.len());
     for (channel, bytes) in bundle.channels().iter().zip(&data) {
         let (format, number) = (channel.format(), Number::of(channel.format()));
-        let live = decode(format, &bytes[..(count * format.size()) as usize]);
+        let counted = decode(format, &bytes[..(count * format.size()) as usize]);
         for elements in [1, packing] {
             let components = (format.components() * elements) as usize;
             for (&index, words) in indices.iter().zip(columns.next().unwrap()) {
                 for (component, &word) in words[..components].iter().enumerate() {
                     let expected =
-                        live.get(index as usize * components + component).unwrap_or(&0.0);
-                    let (actual, slack) = match number {
+                        counted.get(index as usize * components + component).unwrap_or(&0.0);
+                    let (actual, tolerance) = match number {
                         Number::Unsigned => (word.into(), 0.0),
                         Number::Signed => (word.cast_signed().into(), 0.0),
                         Number::Half | Number::Float => (f64::from(f32::from_bits(word)), 0.0),
@@ -71,7 +74,7 @@ fn check_loads(bundle: &Bundle) {
                     };
                     let place = format_args!("{channel:?} at {index}, {elements} at a time");
                     assert!(
-                        (actual - expected).abs() <= slack,
+                        (actual - expected).abs() <= tolerance,
                         "{place}: {actual}, not {expected}"
                     );
                 }
@@ -131,7 +134,7 @@ fn vertex_and_fragment_shaders_load_too() {
 }
 
 #[test]
-fn a_reader_fits_part_of_a_bundle_of_another_name_and_sees_the_count_of_its_moment() {
+fn a_reader_fits_part_of_a_bundle_of_another_name_and_sees_the_count_as_recorded() {
     let gpu = baseline_gpu();
     let wider =
         [Bundle::new("wider").channel("extra", Format::Snorm8).channel("value", Format::Uint32)];

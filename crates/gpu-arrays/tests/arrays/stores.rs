@@ -1,27 +1,30 @@
+//! Storing elements from kernels.
+
 use gpu_arrays::gpu_core::{Buffer, Kernel};
 use gpu_arrays::{Contents, Reader, Storage, Store};
 
 use crate::numbers::{assert_pattern, pattern_wgsl};
 use crate::*;
 
-/// Stores the pattern at each of `places`: elements if unpacked, and otherwise texels.
+/// Stores the pattern at each of `indices`: elements if unpacked, and otherwise texels.
 fn scatter(gpu: &Gpu, bundle: &Bundle) -> Kernel {
     let packing = bundle.packing().elements();
     let function = if packing == 1 { "store" } else { "store_texel" };
     let store = |channel: &Channel| {
-        format!("out_{function}_{}(place, {});", channel.name(), pattern_wgsl(channel, packing))
+        format!("out_{function}_{}(at, {});", channel.name(), pattern_wgsl(channel, packing))
     };
     let stores: Vec<_> = bundle.channels().iter().map(store).collect();
     let wgsl = format!(
         "fn main(thread: Thread) {{
             if thread.index >= thread.count {{ return; }}
-            let place = places[thread.index];
-            let index = place * {packing}u;
+            let at = indices[thread.index];
+            let index = at * {packing}u;
             {}
         }}",
         stores.join("\n")
     );
-    let shader = Shader::new("scatter", wgsl).read::<u32>("places").slot("out", Store::new(bundle));
+    let shader =
+        Shader::new("scatter", wgsl).read::<u32>("indices").slot("out", Store::new(bundle));
     Kernel::new(gpu, &shader).unwrap()
 }
 
@@ -35,16 +38,16 @@ fn one_kernel_scatters_into_arrays_of_any_size_and_never_past_the_capacity() {
             for texels in [1, 7, LAYER + 5] {
                 let capacity = (texels - 1) * per_texel + 1;
                 let past = (texels - 1..texels + LAYER).chain([1 << 30, 1 << 31, u32::MAX]);
-                let places: Vec<_> = (0..texels - 1).step_by(3).rev().chain(past).collect();
-                let input = Buffer::from_slice(&gpu, "places", &places).unwrap();
+                let indices: Vec<_> = (0..texels - 1).step_by(3).rev().chain(past).collect();
+                let input = Buffer::from_slice(&gpu, "indices", &indices).unwrap();
                 let before = noise(&bundle, capacity, 3);
                 let mut arrays = from_bytes(&gpu, &bundle, &before, Storage);
                 arrays.set_count(0).unwrap();
-                let args = [("places", &input as _), ("out", &arrays.target("all") as _)];
+                let args = [("indices", &input as _), ("out", &arrays.target("all") as _)];
                 kernel.run(input.capacity(), &args).unwrap();
                 assert_eq!(arrays.count(), 0);
 
-                // Growth would uncover anything that landed in the spare part of the last texel.
+                // Growth would expose anything stored past the capacity in the last texel.
                 gpu.submit(|batch| arrays.set_capacity(capacity + 9, Contents::Keep(batch)))
                     .unwrap();
                 for ((after, before), &format) in
@@ -85,7 +88,7 @@ fn a_kernel_can_read_one_channel_and_store_another_of_the_same_arrays() {
 }
 
 #[test]
-fn the_storable_texels_are_the_32_bit_ones_and_three_more() {
+fn the_storable_texels_are_the_32_bit_ones_and_three_narrow_rgba_formats() {
     for packing in PACKINGS {
         for channel in bundle_of(packing, &formats(packing, |_| true)).channels() {
             let texel = format!("{:?}", channel.texel_format());

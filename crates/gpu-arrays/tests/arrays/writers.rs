@@ -1,3 +1,5 @@
+//! The compute and fragment writers, against a known pattern and each other.
+
 use gpu_arrays::gpu_core::Split;
 use gpu_arrays::{ComputeWriter, ComputeWriterOptions, FragmentWriter};
 use gpu_arrays::{Storage, Write, WriteRange, Writer};
