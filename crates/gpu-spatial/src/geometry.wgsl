@@ -1,8 +1,10 @@
-// The exact tests that follow a search. Each gives finite results for degenerate shapes.
+// Provides the exact tests that a kernel makes on the candidates of a search: point to triangle,
+// segment to segment, and ray to triangle. Each gives finite results for degenerate shapes. Expects
+// nothing.
 
 struct TrianglePoint {
     position: vec3f,
-    // Of the three corners: none is negative, and their sum is 1.
+    // Barycentric weights of the three corners: none is negative, and their sum is 1.
     weights: vec3f,
     distance: f32,
 }
@@ -19,6 +21,7 @@ struct RayHit {
     hit: bool,
     // The hit is at `origin + distance * direction`.
     distance: f32,
+    // Barycentric weights of the three corners.
     weights: vec3f,
 }
 
@@ -28,14 +31,16 @@ fn closest_on_triangle(point: vec3f, a: vec3f, b: vec3f, c: vec3f) -> TrianglePo
     let ac = c - a;
     let ap = point - a;
     let normal = cross(ab, ac);
-    let area = dot(normal, normal);
-    let v = fraction_(dot(cross(ap, ac), normal), area);
-    let w = min(fraction_(dot(cross(ab, ap), normal), area), 1.0 - v);
-    let on_ab = along_segment_(ap, ab);
-    let on_ac = along_segment_(ap, ac);
-    let on_bc = along_segment_(point - b, c - b);
+    let normal_squared = dot(normal, normal);
+    let v = unit_ratio_(dot(cross(ap, ac), normal), normal_squared);
+    let w = min(unit_ratio_(dot(cross(ab, ap), normal), normal_squared), 1.0 - v);
+    let on_ab = closest_along_segment_(ap, ab);
+    let on_ac = closest_along_segment_(ap, ac);
+    let on_bc = closest_along_segment_(point - b, c - b);
 
-    // Every candidate lies on the triangle, so one that rounding has spoiled merely loses.
+    // The candidates are the projection onto the plane, clamped into the triangle, and the closest
+    // point of each edge, as weights of `b` and `c`. All lie on the triangle, so one made
+    // inaccurate by rounding is simply not the closest.
     let candidates = array(vec2f(v, w), vec2f(on_ab, 0.0), vec2f(0.0, on_ac), vec2f(1.0 - on_bc, on_bc));
     var best = candidates[0];
     var gap = ap - best.x * ab - best.y * ac;
@@ -57,9 +62,9 @@ fn closest_on_segments(a: vec3f, b: vec3f, c: vec3f, d: vec3f) -> SegmentPoints 
     let ac = c - a;
     // Cross products keep their precision for nearly parallel segments, where dot products cancel.
     let normal = cross(ab, cd);
-    let on_line = fraction_(dot(cross(ac, cd), normal), dot(normal, normal));
-    let t = along_segment_(on_line * ab - ac, cd);
-    let s = along_segment_(ac + t * cd, ab);
+    let on_line = unit_ratio_(dot(cross(ac, cd), normal), dot(normal, normal));
+    let t = closest_along_segment_(on_line * ab - ac, cd);
+    let s = closest_along_segment_(ac + t * cd, ab);
     return SegmentPoints(a + s * ab, c + t * cd, vec2f(s, t), length(ac + t * cd - s * ab));
 }
 
@@ -71,19 +76,21 @@ fn ray_hits_triangle(origin: vec3f, direction: vec3f, a: vec3f, b: vec3f, c: vec
     let size = abs(direction);
     let longest = max(size.x, max(size.y, size.z));
     if longest < SMALLEST_DIVISOR_ { return RayHit(); }
-    let ray = longest_last_(direction, size);
-    let to_a = longest_last_(a - origin, size);
-    let to_b = longest_last_(b - origin, size);
-    let to_c = longest_last_(c - origin, size);
+    let ray = dominant_axis_to_z_(direction, size);
+    let to_a = dominant_axis_to_z_(a - origin, size);
+    let to_b = dominant_axis_to_z_(b - origin, size);
+    let to_c = dominant_axis_to_z_(c - origin, size);
     let depths = vec3f(to_a.z, to_b.z, to_c.z);
     let x = vec3f(to_a.x, to_b.x, to_c.x) - depths * (ray.x / ray.z);
     let y = vec3f(to_a.y, to_b.y, to_c.y) - depths * (ray.y / ray.z);
 
-    // A compiler may fuse either product into the difference, so a sign within rounding counts both ways.
-    let left = x.yzx * y.zxy;
-    let right = y.yzx * x.zxy;
-    let rounding = PRODUCT_ROUNDING_ * (abs(left) + abs(right));
-    let signed_areas = left - right;
+    // The signed areas are the edge functions. A compiler may fuse either product into the
+    // subtraction, so two triangles can round a shared edge differently. An area within the
+    // rounding error of zero therefore counts as inside for both.
+    let products = x.yzx * y.zxy;
+    let crossed_products = y.yzx * x.zxy;
+    let rounding = PRODUCT_ROUNDING_ * (abs(products) + abs(crossed_products));
+    let signed_areas = products - crossed_products;
     let areas = signed_areas * sign(dot(signed_areas, vec3f(1.0)));
     let edge_on = dot(areas, vec3f(1.0)) <= max(dot(rounding, vec3f(1.0)), SMALLEST_DIVISOR_);
     if edge_on || any(areas < -rounding) { return RayHit(); }
@@ -93,19 +100,24 @@ fn ray_hits_triangle(origin: vec3f, direction: vec3f, a: vec3f, b: vec3f, c: vec
     return RayHit(along >= 0.0, along, weights);
 }
 
+// Anything smaller is treated as zero. It is well above the subnormals, which GPUs may flush.
 const SMALLEST_DIVISOR_ = 1e-36f;
+// A bound on the relative rounding error of a product: twice the epsilon of `f32`.
 const PRODUCT_ROUNDING_ = 2.4e-7f;
 
-// The quotient, held between 0 and 1. It is 0 if `whole` is.
-fn fraction_(part: f32, whole: f32) -> f32 {
+// `part / whole`, clamped to between 0 and 1. It is 0 if `whole` is 0.
+fn unit_ratio_(part: f32, whole: f32) -> f32 {
     return saturate(clamp(part, 0.0, whole) / max(whole, SMALLEST_DIVISOR_));
 }
 
-fn along_segment_(offset: vec3f, segment: vec3f) -> f32 {
-    return fraction_(dot(offset, segment), dot(segment, segment));
+// How far along `segment`, from 0 to 1, is the point closest to `offset`. Both vectors are from the
+// segment's start.
+fn closest_along_segment_(offset: vec3f, segment: vec3f) -> f32 {
+    return unit_ratio_(dot(offset, segment), dot(segment, segment));
 }
 
-// Rotates the axes so that the greatest of `size` is z.
-fn longest_last_(v: vec3f, size: vec3f) -> vec3f {
+// Permutes the components of `v` cyclically, so that the axis on which `size` is greatest becomes
+// z.
+fn dominant_axis_to_z_(v: vec3f, size: vec3f) -> vec3f {
     return select(select(v.zxy, v.yzx, size.x >= size.y), v, size.z >= max(size.x, size.y));
 }

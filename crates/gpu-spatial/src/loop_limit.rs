@@ -1,4 +1,5 @@
-//! Noticing that the driver has ended a search, as older versions of lavapipe do to a long one.
+//! Detecting that the driver cut a search short, as older versions of lavapipe do once a shader has
+//! run too many loop iterations.
 
 use gpu_core::slot::Declaration;
 

@@ -2,15 +2,16 @@
 
 use gpu_core::{Arg, Buffer, Element, Error, Result, Shader};
 
-/// The bytes of one position.
-const SIZE: u64 = 12;
+/// Three `f32`s.
+const POSITION_BYTES: u64 = 12;
 
-/// Where positions of three `f32`s lie in a buffer. Making one allocates nothing on the GPU.
+/// A view of positions, three `f32`s each, in a buffer of any vertex layout. Creating one allocates
+/// nothing on the GPU.
 #[derive(Debug)]
 pub struct Positions {
     pub(crate) words: Buffer<u32>,
     /// The offset and the stride, in words.
-    spacing: [u32; 2],
+    offset_and_stride: [u32; 2],
     count: u32,
 }
 
@@ -19,7 +20,8 @@ impl Positions {
     /// one before. A buffer of `Vec4` has a stride of 16.
     ///
     /// # Errors
-    /// Unless both are multiples of 4, the stride is at least 12, and the buffer holds them all.
+    /// If `offset` or `stride` is not a multiple of 4, `stride` is under 12, or the last position
+    /// ends past the buffer.
     pub fn new<T: Element>(
         buffer: &Buffer<T>,
         offset: u64,
@@ -32,31 +34,32 @@ impl Positions {
                 problem,
             )
         };
-        if !offset.is_multiple_of(4) || !stride.is_multiple_of(4) || stride < SIZE {
+        if !offset.is_multiple_of(4) || !stride.is_multiple_of(4) || stride < POSITION_BYTES {
             return Err(invalid("both must be multiples of 4 bytes, and the stride at least 12"));
         }
         let (Ok(first), Ok(step)) = (u32::try_from(offset / 4), u32::try_from(stride / 4)) else {
             return Err(invalid("both must be under 16 GiB"));
         };
-        let needed = count
-            .checked_sub(1)
-            .map_or(0, |last| stride.saturating_mul(last.into()).saturating_add(offset + SIZE));
-        let held = buffer.byte_len();
-        if needed > held {
+        let needed = count.checked_sub(1).map_or(0, |last| {
+            stride.saturating_mul(last.into()).saturating_add(offset + POSITION_BYTES)
+        });
+        let available = buffer.byte_len();
+        if needed > available {
             return Err(invalid(&format!(
-                "{count} need {needed} bytes, but {buffer} holds {held}"
+                "{count} need {needed} bytes, but {buffer} holds {available}"
             )));
         }
-        Ok(Self { words: buffer.cast()?, spacing: [first, step], count })
+        Ok(Self { words: buffer.cast()?, offset_and_stride: [first, step], count })
     }
 
-    /// How many there are.
+    /// The number of positions.
     pub fn count(&self) -> u32 {
         self.count
     }
 
+    /// The arguments for the slots that [`shader`] declares.
     pub(crate) fn args(&self) -> [Arg<'_>; 2] {
-        [("positions", &self.words), ("spacing", &self.spacing)]
+        [("positions", &self.words), ("offset_and_stride", &self.offset_and_stride)]
     }
 }
 
@@ -64,8 +67,8 @@ impl Positions {
 pub(crate) fn shader() -> Shader {
     let wgsl = "
         fn position_bits(index: u32) -> vec3u {
-            let at = params.spacing.x + index * params.spacing.y;
+            let at = params.offset_and_stride.x + index * params.offset_and_stride.y;
             return vec3u(positions[at], positions[at + 1u], positions[at + 2u]);
         }";
-    Shader::new("positions", wgsl).read::<u32>("positions").param::<[u32; 2]>("spacing")
+    Shader::new("positions", wgsl).read::<u32>("positions").param::<[u32; 2]>("offset_and_stride")
 }

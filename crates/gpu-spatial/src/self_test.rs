@@ -12,7 +12,7 @@ use crate::{Tree, TreeBuilder, TreeSlot, TriangleBoxes, geometry_functions};
 pub const SELF_TEST: &[Check] =
     &[Check::new("tree", |gpu| Box::pin(tree(gpu))), Check::new("grid", |gpu| Box::pin(grid(gpu)))];
 
-/// Enough for a refit in two passes.
+/// More than one workgroup can refit, so that both refit kernels run.
 const TRIANGLES: u32 = 5003;
 const QUERIES: u32 = 100;
 const POINTS: u32 = 1000;
@@ -41,13 +41,15 @@ const SEARCH: &str = "
         results[thread.index] = vec4f(near.reach, ray.reach, edge.distance, 0.0);
     }";
 
-/// Whole coordinates from 0 to 15, so that every distance is far from any limit.
+/// Points with integer coordinates from 0 to 15, so that rounding cannot decide whether two are a
+/// pair.
 fn points(count: u32) -> Vec<Vec3> {
     let coordinate = |index| (scrambled(index) >> 28) as f32;
     (0..count).map(|index| Vec3::from([0, 1, 2].map(|axis| coordinate(3 * index + axis)))).collect()
 }
 
-/// Each triangle is half of a level unit square, with its right angle at one of the points.
+/// Each triangle is half of a unit square in a plane of constant z, with its right angle at one of
+/// the points.
 async fn tree(gpu: &Gpu) -> Result<()> {
     let points = points(TRIANGLES);
     let corners = points.iter().flat_map(|&p| [p, p + Vec3::X, p + Vec3::Y].map(|p| p.extend(0.0)));
@@ -78,16 +80,16 @@ async fn tree(gpu: &Gpu) -> Result<()> {
 
     let touch = |gap: Vec3| gap.z == 0.0 && gap.abs().max_element() <= 1.0;
     expect_equal("the overlaps", &sorted(&pairs).await?, &pairs_where(&points, QUERIES, touch))?;
-    let known = Vec::from_iter(points[..QUERIES as usize].iter().map(|corner| {
+    let expected = Vec::from_iter(points[..QUERIES as usize].iter().map(|corner| {
         let point = corner + Vec3::new(0.25, 0.25, 0.5);
         let odd = points.iter().skip(1).step_by(2);
         let nearest = odd.map(|&other| distance_to_triangle(point - other)).fold(100.0, f32::min);
         Vec4::new(nearest, 0.5, 0.25, 0.0)
     }));
-    expect_each("the searches", &results.read(..).await?, &known, |a, b| a.abs_diff_eq(*b, 1e-4))
+    expect_each("the searches", &results.read(..).await?, &expected, |a, b| a.abs_diff_eq(*b, 1e-4))
 }
 
-/// From `point` to the triangle of the origin, x and y.
+/// The distance from `point` to the triangle whose corners are the origin, (1, 0, 0) and (0, 1, 0).
 fn distance_to_triangle(point: Vec3) -> f32 {
     let mut closest = point.truncate().max(Vec2::ZERO);
     if closest.element_sum() > 1.0 {
@@ -107,8 +109,8 @@ async fn grid(gpu: &Gpu) -> Result<()> {
         builder.build(batch, &mut grid, &positions, 1.5, Groups::NONE)?;
         finder.within(batch, &mut pairs, &grid, &positions, 1.5, Keep::Others)
     })?;
-    let known = pairs_where(&points, POINTS, |gap| gap.length() <= 1.5);
-    expect_equal("the neighbours", &sorted(&pairs).await?, &known)
+    let expected = pairs_where(&points, POINTS, |gap| gap.length() <= 1.5);
+    expect_equal("the neighbours", &sorted(&pairs).await?, &expected)
 }
 
 async fn sorted(pairs: &Pairs) -> Result<Vec<UVec2>> {

@@ -1,4 +1,4 @@
-//! The sort and the scratch that both builders use.
+//! The radix sort and its buffers, which the tree and grid builders each own.
 
 use gpu_core::{Batch, Buffer, Contents, Gpu, Result, Shader};
 use gpu_sort::{Order, RadixSort, RadixSortOptions};
@@ -25,13 +25,15 @@ impl Sorter {
         self.order.ensure_capacity(count, Contents::Discard)
     }
 
-    /// Records sorting `keys`, of which there is one for each item, and writing `order`.
+    /// Records sorting `keys`, where key `i` is that of item `i`, and writing the sorted items to
+    /// `order`.
     pub(crate) fn sort(&mut self, batch: &mut Batch<'_>, count: u32, bits: u32) -> Result<()> {
         let Self { sort, keys, order } = self;
         sort.argsort(batch, keys, order, count, Order::ascending().bits(bits))
     }
 
-    /// Records sorting `keys`, of which there is one for each place of `order`, and `order` with them.
+    /// Records a stable sort of `order` by new `keys`, where key `i` is that of the item
+    /// `order[i]`.
     pub(crate) fn sort_again(
         &mut self,
         batch: &mut Batch<'_>,

@@ -35,7 +35,7 @@ impl TriangleBoxes {
             .include(&positions::shader())
             .read::<u32>("indices")
             .write::<Aabb>("boxes")
-            .param::<u32>("vertices")
+            .param::<u32>("vertex_count")
             .param::<f32>("margin");
         Ok(Self { kernel: Kernel::new(gpu, &shader)? })
     }
@@ -44,7 +44,8 @@ impl TriangleBoxes {
     /// A triangle with a NaN, or with an index past the positions, gets an empty box.
     ///
     /// # Errors
-    /// If `indices` or `boxes` is too short, or `margin` is negative or not finite.
+    /// If `indices` or `boxes` is too short, `margin` is negative or not finite, or a buffer
+    /// belongs to another device.
     pub fn write(
         &self,
         batch: &mut Batch<'_>,
@@ -57,14 +58,14 @@ impl TriangleBoxes {
         check_range(indices, ..3 * u64::from(count), indices.capacity())?;
         check_range(boxes, ..count, boxes.capacity())?;
         check_distance("margin", margin)?;
-        let [words, spacing] = positions.args();
+        let [words, offset_and_stride] = positions.args();
         self.kernel.dispatch(
             batch,
             count,
             &[
                 words,
-                spacing,
-                ("vertices", &positions.count()),
+                offset_and_stride,
+                ("vertex_count", &positions.count()),
                 ("indices", indices),
                 ("boxes", boxes),
                 ("margin", &margin),

@@ -9,12 +9,12 @@ use super::{CELLS, Grid, Shape};
 use crate::sorter::{self, Sorter};
 use crate::{Groups, Positions, groups, positions};
 
-/// With these, no coordinate overflows on its way to a cell.
+/// The cell sizes for which dividing a clamped coordinate cannot overflow.
 const CELL_SIZES: RangeInclusive<f32> = 1e-18..=1e18;
 
-/// The kernels and scratch that build [`Grid`]s. One serves any number of them.
+/// The kernels and scratch buffers that build [`Grid`]s. One builder serves any number of grids.
 ///
-/// Memory grows to fit the largest build so far; after that, no call creates anything.
+/// The scratch grows to fit the largest build so far. Builds that fit create no GPU objects.
 #[derive(Debug)]
 pub struct GridBuilder {
     hash: Kernel,
@@ -28,17 +28,17 @@ impl GridBuilder {
     /// # Errors
     /// If the device is below WebGPU's default limits.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let over_points = |label, wgsl| {
+        let point_shader = |label, wgsl| {
             Shader::new(label, wgsl)
                 .source("coordinates.wgsl", crate::COORDINATES)
                 .include(&positions::shader())
                 .param::<Shape>("shape")
         };
-        let hash = over_points("hash points", include_str!("hash.wgsl"))
+        let hash = point_shader("hash points", include_str!("hash.wgsl"))
             .source("cells.wgsl", CELLS)
             .include(&groups::shader())
             .write::<u32>("keys");
-        let fill = over_points("fill grid", include_str!("fill.wgsl"))
+        let fill = point_shader("fill grid", include_str!("fill.wgsl"))
             .include(&sorter::shader())
             .write::<UVec4>("vectors");
         Ok(Self {
@@ -76,17 +76,17 @@ impl GridBuilder {
         let shape = Shape::new(count, groups.count(), cell_size);
         self.sorter.ensure_capacity(count)?;
 
-        let of_items = groups.buffer_or(&positions.words)?;
-        let [of_items, group_count] = groups::args(&of_items, &shape.group_count);
-        let [words, spacing] = positions.args();
+        let item_groups = groups.buffer_or(&positions.words)?;
+        let [item_groups, group_count] = groups::args(&item_groups, &shape.group_count);
+        let [words, offset_and_stride] = positions.args();
         batch.stage("build grid", |batch| {
             self.hash.dispatch(
                 batch,
                 count,
                 &[
                     words,
-                    spacing,
-                    of_items,
+                    offset_and_stride,
+                    item_groups,
                     group_count,
                     ("shape", &shape),
                     ("keys", &self.sorter.keys),
@@ -102,7 +102,7 @@ impl GridBuilder {
                 count.max(shape.table_vectors()),
                 &[
                     words,
-                    spacing,
+                    offset_and_stride,
                     ("shape", &shape),
                     ("keys", &self.sorter.keys),
                     ("order", &self.sorter.order),
@@ -112,7 +112,7 @@ impl GridBuilder {
         })
     }
 
-    /// The bytes of GPU memory that it holds.
+    /// The bytes of GPU memory in the builder's scratch buffers.
     pub fn byte_len(&self) -> u64 {
         self.sorter.byte_len()
     }

@@ -1,8 +1,10 @@
-// A thread copies the point at one place of `order` to the grid's `vectors`, and writes the first points
-// of four keys there, from the sorted `keys`.
+// The last step of a grid's build. Thread `i` writes both parts of `vectors` (see `cells.wgsl`):
+// the `i`th point in sorted order, from `order` and `positions`, and the table entries of keys `4i`
+// to `4i + 3`, by binary search of the sorted `keys`.
 
-// Where a point with a NaN is kept: no search reaches it.
-const NOWHERE = 4.0 * MAX_COORDINATE_;
+// The coordinate stored for a point with a NaN. Centres and radii are clamped to MAX_COORDINATE_,
+// so no search reaches it.
+const OUT_OF_REACH = 4.0 * MAX_COORDINATE_;
 
 fn main(thread: Thread) {
     let shape = params.shape;
@@ -10,7 +12,7 @@ fn main(thread: Thread) {
     if index < shape.count {
         let item = order[index];
         let bits = position_bits(item);
-        let position = select(clamp_coordinates_(bits), vec3f(NOWHERE), has_nan_(bits));
+        let position = select(clamp_coordinates_(bits), vec3f(OUT_OF_REACH), has_nan_(bits));
         vectors[index] = vec4u(bitcast<vec3u>(position), item);
     }
     if index <= shape.key_count / 4u {

@@ -10,18 +10,21 @@ use crate::vectors;
 pub use builder::GridBuilder;
 
 const CELLS: &str = include_str!("cells.wgsl");
-/// The fewest keys between one group and the next, which is also the longest run of cells.
+/// The least `group_stride`. A search splits a row of cells into runs no longer than the stride, so
+/// a small one would slow it down.
 const MIN_GROUP_STRIDE: u32 = 16;
 
 gpu_core::wgsl_struct! {
-    /// The sizes of a grid's parts. `cells.wgsl` describes them.
+    /// The parameters of a grid that its shaders need. `cells.wgsl` describes the layout.
     #[derive(Debug)]
     struct GridShape_ {
         count: u32,
-        /// A power of two.
+        /// The size of the hash table, a power of two.
         key_count: u32,
         group_count: u32,
+        /// How far apart the keys of one cell are in consecutive groups.
         group_stride: u32,
+        /// The reciprocal of the cell size.
         cells_per_unit: f32,
     }
 }
@@ -30,23 +33,26 @@ use GridShape_ as Shape;
 
 impl Shape {
     fn new(count: u32, group_count: u32, cell_size: f32) -> Self {
-        let strides = group_count.next_power_of_two();
-        let key_count = count.next_power_of_two().max(MIN_GROUP_STRIDE * strides);
-        let (group_stride, cells_per_unit) = (key_count / strides, cell_size.recip());
+        let padded_groups = group_count.next_power_of_two();
+        let key_count = count.next_power_of_two().max(MIN_GROUP_STRIDE * padded_groups);
+        let (group_stride, cells_per_unit) = (key_count / padded_groups, cell_size.recip());
         Self { count, key_count, group_count, group_stride, cells_per_unit }
     }
 
-    /// The vectors that hold the first point of each key, and the number of points.
+    /// The length of the table, in `vec4u`s: an entry for each key, and one more that ends the
+    /// last.
     fn table_vectors(&self) -> u32 {
         self.key_count / 4 + 1
     }
 
+    /// The length of the grid's buffer, in `vec4u`s.
     fn vectors(&self) -> u32 {
         self.count + self.table_vectors()
     }
 }
 
-/// A hash grid of points, with no bounds in space. A [`GridBuilder`] fills it, and it fills a [`GridSlot`].
+/// A hash grid of points, unbounded in space. A [`GridBuilder`] builds it, and shaders search it
+/// through a [`GridSlot`].
 ///
 /// It keeps a copy of the positions, so searches see them as they were at the latest build.
 #[derive(Debug)]
@@ -60,7 +66,7 @@ impl Grid {
     /// The most points in a grid. At WebGPU's default limits a buffer holds only 6.29 million.
     pub const MAX_COUNT: u32 = 1 << 28;
 
-    /// What `search.budget` starts as.
+    /// The initial `search.budget`: how many runs of cells and points a search may examine.
     pub const DEFAULT_BUDGET: u32 = 1 << 14;
 
     /// A grid of no points.
@@ -73,12 +79,12 @@ impl Grid {
         Ok(Self { vectors, shape, history: History::default() })
     }
 
-    /// How many points it was built with.
+    /// The number of points in the latest build.
     pub fn count(&self) -> u32 {
         self.shape.count
     }
 
-    /// The bytes of GPU memory that it holds.
+    /// The bytes of GPU memory in the grid's buffer.
     pub fn byte_len(&self) -> u64 {
         self.vectors.byte_len()
     }
@@ -97,12 +103,13 @@ impl Grid {
 /// | `grid_count() -> u32` | the number of points |
 /// | `grid_item(rank) -> u32` | the points in the grid's order, in which those of a cell are together |
 ///
-/// Each point comes once, in the same order on every run.
+/// A search reports each point once, in the same order on every run.
 ///
-/// Each row of cells and each point that a search looks at takes one from `search.budget`, which you
-/// may change. If it runs out, `grid_next` sets `search.cut_short` and returns false; raise the
-/// budget to go on. **Check `grid_cut_short` after the loop.** It tells of that, and of a driver's
-/// [limit on loops](Gpu::max_loop_iterations).
+/// Each row of cells and each point that a search examines takes one from `search.budget`, which
+/// you may change. If the budget runs out, `grid_next` sets `search.cut_short` and returns false;
+/// raise the budget and clear the flag to go on. **Check `grid_cut_short` after the loop.** It
+/// reports both a spent budget and a search ended by a driver's [limit on
+/// loops](Gpu::max_loop_iterations).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GridSlot;
 

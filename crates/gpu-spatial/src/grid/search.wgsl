@@ -1,4 +1,8 @@
-// The state of a search of a grid. Every grid in a shader shares this.
+// Provides `GridSearch`, the state of a search, and the steps of a search that read no buffer,
+// which all the grids in a shader share. Expects `cells.wgsl`.
+//
+// A search visits the box of cells around its sphere, one group after another, in runs. A run is a
+// stretch of cells along x whose keys are consecutive.
 
 struct GridSearch {
     item: u32,
@@ -7,20 +11,23 @@ struct GridSearch {
     cut_short: bool,
     center_: vec3f,
     squared_radius_: f32,
-    // The cells to visit in each group.
+    // The first and last cell of the box, inclusive.
     low_: vec3i,
     high_: vec3i,
-    // Where the next run of cells starts.
+    // The first cell and the group of the next run.
     cell_: vec3i,
     group_: u32,
+    // One past the last group to visit.
     end_group_: u32,
-    // The present run, and the points of its keys that are left.
+    // The first cell and the length of the current run.
     run_: vec3i,
     run_length_: u32,
+    // The range of the current run's points that are still to be examined.
     at_: u32,
     end_: u32,
 }
 
+// Restarts the search at the first cell of `first_group`, with no current run.
 fn cells_start_(search: ptr<function, GridSearch>, first_group: u32, end_group: u32) {
     (*search).cell_ = (*search).low_;
     (*search).group_ = first_group;
@@ -34,6 +41,8 @@ fn cells_next_run_(shape: GridShape_, search: ptr<function, GridSearch>) -> u32 
     let high = (*search).high_;
     var cell = (*search).cell_;
     let key = cell_key_(shape, cell, (*search).group_);
+    // A run ends with the box, where keys wrap around, or where it would reach another group's
+    // keys.
     let cells = min(u32(high.x - cell.x) + 1u, min(shape.key_count - key, shape.group_stride));
     (*search).run_ = cell;
     (*search).run_length_ = cells;
@@ -49,7 +58,8 @@ fn cells_next_run_(shape: GridShape_, search: ptr<function, GridSearch>) -> u32 
     return key;
 }
 
-// Other cells share the run's keys. A point counts only in the run that has its own cell, and so only once.
+// Whether a point is within the radius and in a cell of the current run. Unrelated cells can hash
+// to the same keys, so without the second test a point could be reported twice.
 fn cells_accept_(shape: GridShape_, search: GridSearch, position: vec3f) -> bool {
     let gap = position - search.center_;
     let offset = bitcast<vec3u>(cell_of_(shape, position) - search.run_);

@@ -1,4 +1,6 @@
-// The functions of one grid in a shader. `GridSlot` documents the public ones.
+// Provides the functions of one `GridSlot`, whose name replaces `SLOT`. The rustdoc of `GridSlot`
+// describes the public ones. Expects the binding `SLOT_vectors_`, `params.SLOT_shape_`,
+// `GRID_BUDGET_`, and `search.wgsl`, `cells.wgsl`, `coordinates.wgsl` and `loop_limit.wgsl`.
 
 fn SLOT_count() -> u32 {
     return params.SLOT_shape_.count;
@@ -14,6 +16,7 @@ fn SLOT_within(center: vec3f, radius: f32) -> GridSearch {
     var search: GridSearch;
     search.budget = GRID_BUDGET_;
     search.center_ = clamp_coordinates_(bitcast<vec3u>(center));
+    // A negative radius or a NaN centre finds nothing, since no squared distance is below zero.
     search.squared_radius_ = select(reach * reach, -1.0, radius < 0.0 || has_nan_(bitcast<vec3u>(center)));
     search.low_ = cell_of_(shape, search.center_ - reach);
     search.high_ = cell_of_(shape, search.center_ + reach);
@@ -53,6 +56,7 @@ fn SLOT_cut_short(search: GridSearch) -> bool {
     return search.cut_short || loops_have_run_out_(SLOT_count());
 }
 
+// The index of the first point whose key is at least `key`.
 fn SLOT_first_point_(key: u32) -> u32 {
     return SLOT_vectors_[SLOT_count() + key / 4u][key % 4u];
 }

@@ -1,4 +1,4 @@
-//! Lists of pairs in a buffer, for those who need no kernel of their own.
+//! Ready-made searches that list their results in a buffer, so that the caller writes no kernel.
 
 mod finder;
 
@@ -7,13 +7,14 @@ use gpu_core::{Batch, Buffer, Count, Error, Gpu, Readback, Result, check_limit};
 
 pub use finder::{Keep, PairFinder};
 
-/// The words of a report, as in `pairs.wgsl`.
+/// The index of the report's word that counts the pairs kept. `pairs.wgsl` lists all the words.
 const KEPT: u32 = 0;
 const REPORT_WORDS: u32 = 3;
 
-/// Room for the pairs of a query and an item that a [`PairFinder`] finds.
+/// A buffer for the (query, item) pairs that a [`PairFinder`] finds.
 ///
-/// They lie in the order of their queries, the same on every run, so they are also a list for each query.
+/// The pairs are sorted by query, in the same order on every run, so each query's pairs form a
+/// contiguous list.
 #[derive(Debug)]
 pub struct Pairs {
     pairs: Buffer<UVec2>,
@@ -25,19 +26,19 @@ pub struct Pairs {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PairReport {
-    /// The pairs in the buffer.
+    /// The number of pairs in the buffer.
     pub kept: u32,
     /// The capacity that would have held every pair found. At `u32::MAX` there were too many to
     /// count, and the buffer's contents are unspecified.
     pub needed: u32,
-    /// The queries that gave up in a crowd: at [`Pairs::MAX_PER_QUERY`], at the end of a grid
-    /// search's [budget](crate::Grid::DEFAULT_BUDGET), or at the driver's
-    /// [limit on loops](Gpu::max_loop_iterations).
+    /// The number of queries whose search stopped early: at [`Pairs::MAX_PER_QUERY`], at the end of
+    /// a grid search's [budget](crate::Grid::DEFAULT_BUDGET), or at the driver's [limit on
+    /// loops](Gpu::max_loop_iterations).
     pub cut_short: u32,
 }
 
 impl PairReport {
-    /// Passes only if no pair is missing.
+    /// Checks that no pair is missing.
     ///
     /// # Errors
     /// If the buffer was full, or a query was cut short.
@@ -54,13 +55,13 @@ impl PairReport {
 }
 
 impl Pairs {
-    /// The most pairs of one query. It bounds the work where everything is in one place.
+    /// The most pairs that one query can have. This bounds the work when all the items coincide.
     pub const MAX_PER_QUERY: u32 = 1 << 14;
 
     /// Room for `capacity` pairs in all.
     ///
     /// # Errors
-    /// If that is past the size of a buffer.
+    /// If `capacity` pairs are past the device's limit on the size of a buffer.
     pub fn new(gpu: &Gpu, capacity: u32) -> Result<Self> {
         Ok(Self {
             pairs: Buffer::new(gpu, "pairs", capacity)?,
@@ -96,14 +97,14 @@ impl Pairs {
     /// Reads the pairs as they are after everything submitted so far. **Submits** the copies.
     ///
     /// # Errors
-    /// If any pair is missing, as [`PairReport::check`] tells.
+    /// If the buffer was full or a query was cut short, as in [`PairReport::check`].
     pub async fn read(&self) -> Result<Vec<UVec2>> {
         let report = self.report.gpu().submit(|batch| self.record_report(batch))?.wait().await?;
         report.check()?;
         self.pairs.read(..report.kept).await
     }
 
-    /// The bytes of GPU memory that it holds.
+    /// The bytes of GPU memory in the pairs, their starts and the report.
     pub fn byte_len(&self) -> u64 {
         self.pairs.byte_len() + self.starts.byte_len() + self.report.byte_len()
     }

@@ -1,4 +1,4 @@
-//! Sorting items into a tree's order.
+//! Building a tree: sort the items along a Hilbert curve, write them into the leaves, and refit.
 
 use gpu_core::glam::UVec4;
 use gpu_core::wgpu::BufferUsages;
@@ -8,20 +8,22 @@ use gpu_sort::key_functions;
 
 use super::refit::Refit;
 use super::shape::Shape;
-use super::{Aabb, LAYOUT, Tree, corners, over_boxes};
+use super::{Aabb, LAYOUT, Tree, box_bits, box_shader};
 use crate::groups::{self, Groups};
 use crate::sorter::{self, Sorter};
 
-/// The curve has 2^10 cells a side, so that a place on it fits one key.
+/// The Hilbert curve has 2^10 cells a side, so that an index along it fits a 32-bit key.
 const AXIS_BITS: u32 = 10;
-/// The boxes that a thread measures before it touches an atomic.
-const RUN: u32 = 16;
-/// Two corners.
+/// How many boxes a thread of `measure.wgsl` merges before it updates an extent with atomics.
+const BOXES_PER_THREAD: u32 = 16;
+/// The words in a group's extent: two corners of three coordinates.
 const EXTENT_WORDS: u32 = 6;
 
-/// The kernels and scratch that build and refit [`Tree`]s. One serves any number of them.
+/// The kernels and scratch buffers that build and refit [`Tree`]s. One builder serves any number of
+/// trees.
 ///
-/// Memory grows to fit the largest build so far; after that, no call creates anything.
+/// The scratch grows to fit the largest build so far. Builds and refits that fit create no GPU
+/// objects.
 #[derive(Debug)]
 pub struct TreeBuilder {
     measure: Kernel,
@@ -41,13 +43,17 @@ impl TreeBuilder {
     /// If the device is below WebGPU's default limits.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let by_group = |label, wgsl| {
-            over_boxes(label, wgsl).include(&groups::shader()).include(&key_functions())
+            box_shader(label, wgsl)
+                .constant("EXTENT_WORDS", EXTENT_WORDS)
+                .include(&groups::shader())
+                .include(&key_functions())
         };
         let measure = by_group("measure groups", include_str!("measure.wgsl"))
-            .constant("RUN", RUN)
+            .constant("BOXES_PER_THREAD", BOXES_PER_THREAD)
             .atomic::<u32>("extents")
             .param::<u32>("count");
         let curve = by_group("hilbert keys", include_str!("curve.wgsl"))
+            .source("hilbert.wgsl", include_str!("hilbert.wgsl"))
             .constant("AXIS_BITS", AXIS_BITS)
             .read::<u32>("extents")
             .write::<u32>("keys");
@@ -110,13 +116,15 @@ impl TreeBuilder {
         })
     }
 
-    /// Records fitting `tree` to where its boxes are now, keeping their order and their groups.
+    /// Records updating the boxes of `tree` from `boxes`, keeping the items' order and groups.
     ///
     /// It takes one dispatch for up to 4,096 items, two for up to 2²¹, and three beyond. Searches
-    /// stay exact however far the boxes move, but slow down as neighbours in the order part.
+    /// stay exact however far the boxes move, but slow down as items that were neighbours at the
+    /// build move apart.
     ///
     /// # Errors
-    /// If the tree has not been built, or `boxes` is shorter than it or of another device.
+    /// If the tree has not been built or its build was never submitted, `boxes` has fewer elements
+    /// than the tree has items, or an argument belongs to another device.
     pub fn refit(
         &mut self,
         batch: &mut Batch<'_>,
@@ -126,12 +134,12 @@ impl TreeBuilder {
         if !tree.built {
             return Err(Error::invalid("the tree", "build it before you refit it"));
         }
-        tree.check_built()?;
+        tree.check_build_submitted()?;
         self.check(batch, tree, boxes, tree.count())?;
         batch.stage("refit tree", |batch| self.refit.record(batch, tree, boxes))
     }
 
-    /// The bytes of GPU memory that it holds.
+    /// The bytes of GPU memory in the builder's scratch buffers.
     pub fn byte_len(&self) -> u64 {
         self.sorter.byte_len() + self.extents.byte_len() + self.refit.byte_len()
     }
@@ -149,7 +157,8 @@ impl TreeBuilder {
         check_range(boxes, ..count, boxes.capacity()).map(drop)
     }
 
-    /// Sorts along the curve and then, stably, by group, so that groups take no bits from the curve.
+    /// Sorts the items along the curve and then, stably, by group. A single sort would have to give
+    /// some of the key's bits to the group, and so coarsen the curve.
     fn sort(
         &mut self,
         batch: &mut Batch<'_>,
@@ -157,25 +166,25 @@ impl TreeBuilder {
         count: u32,
         groups: Groups<'_>,
     ) -> Result<()> {
-        let (boxes, group_count) = (corners(boxes)?, groups.count());
-        let of_items = groups.buffer_or(&boxes)?;
-        let [of_items, group_count_arg] = groups::args(&of_items, &group_count);
+        let (boxes, group_count) = (box_bits(boxes)?, groups.count());
+        let item_groups = groups.buffer_or(&boxes)?;
+        let [item_groups, group_count_arg] = groups::args(&item_groups, &group_count);
         self.extents.clear(batch, ..EXTENT_WORDS * group_count)?;
         let (boxes, extents) = (("boxes", &boxes as _), ("extents", &self.extents as _));
         self.measure.dispatch(
             batch,
-            count.div_ceil(RUN),
-            &[boxes, of_items, group_count_arg, extents, ("count", &count)],
+            count.div_ceil(BOXES_PER_THREAD),
+            &[boxes, item_groups, group_count_arg, extents, ("count", &count)],
         )?;
         self.curve.dispatch(
             batch,
             count,
-            &[boxes, of_items, group_count_arg, extents, ("keys", &self.sorter.keys)],
+            &[boxes, item_groups, group_count_arg, extents, ("keys", &self.sorter.keys)],
         )?;
         self.sorter.sort(batch, count, 3 * AXIS_BITS)?;
         if group_count > 1 {
             let Sorter { keys, order, .. } = &self.sorter;
-            let args = [of_items, group_count_arg, ("order", order), ("keys", keys)];
+            let args = [item_groups, group_count_arg, ("order", order), ("keys", keys)];
             self.regroup.dispatch(batch, count, &args)?;
             self.sorter.sort_again(batch, count, group_count.next_power_of_two().ilog2())?;
         }

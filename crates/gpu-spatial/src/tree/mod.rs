@@ -13,7 +13,8 @@ pub use builder::TreeBuilder;
 use shape::Shape;
 
 gpu_core::wgsl_struct! {
-    /// An axis-aligned box, with its faces. Each `w` is ignored, and free for your own use.
+    /// An axis-aligned box, which includes its boundary. Each `w` is ignored, and free for your own
+    /// use.
     ///
     /// One with a NaN, or with `low` above `high` on any axis, is empty: no search finds it.
     #[derive(Debug, PartialEq)]
@@ -32,7 +33,8 @@ impl Aabb {
     }
 }
 
-/// A bounding-volume tree over boxes. A [`TreeBuilder`] fills it, and it fills a [`TreeSlot`].
+/// A bounding-volume hierarchy over boxes. A [`TreeBuilder`] builds it, and shaders search it
+/// through a [`TreeSlot`].
 ///
 /// It keeps a copy of the boxes, so searches see them as they were at the latest build or refit.
 #[derive(Debug)]
@@ -41,6 +43,7 @@ pub struct Tree {
     bounds: Buffer<Aabb>,
     shape: Shape,
     built: bool,
+    /// Tracks whether the latest build was submitted.
     history: History,
 }
 
@@ -64,22 +67,22 @@ impl Tree {
         })
     }
 
-    /// How many items it was built with.
+    /// The number of items in the latest build.
     pub fn count(&self) -> u32 {
         self.shape.count
     }
 
-    /// One element: the box around every item, as of the latest build or refit.
+    /// A buffer of one element: the box around all the items, as of the latest build or refit.
     pub fn bounds(&self) -> &Buffer<Aabb> {
         &self.bounds
     }
 
-    /// The bytes of GPU memory that it holds.
+    /// The bytes of GPU memory in the tree's buffers.
     pub fn byte_len(&self) -> u64 {
         self.nodes.byte_len() + self.bounds.byte_len()
     }
 
-    fn check_built(&self) -> Result<()> {
+    fn check_build_submitted(&self) -> Result<()> {
         self.history.check("the tree's latest build")
     }
 }
@@ -99,11 +102,11 @@ impl Tree {
 /// | `tree_count() -> u32` | the number of items |
 /// | `tree_item(rank) -> u32` | the items in the tree's order, in which neighbours are close in space |
 ///
-/// Searches from a point or along a ray go into the nearest child of each node first. Lower
-/// `search.reach` as you find things, and they skip whatever lies beyond it.
+/// Searches from a point or along a ray visit the nearest child of each node first. Lower
+/// `search.reach` as you find hits, and the search skips whatever lies beyond it.
 ///
 /// Only a driver with a [limit on loops](Gpu::max_loop_iterations) cuts a search short. Items are
-/// then missing, and the last one may be wrong. Elsewhere `tree_cut_short` is a constant.
+/// then missing, and the last one may be wrong. On other drivers `tree_cut_short` is always false.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TreeSlot;
 
@@ -115,6 +118,7 @@ impl Slot for TreeSlot {
         declaration.wgsl(crate::COORDINATES);
         declaration.wgsl(LAYOUT);
         declaration.wgsl(include_str!("search.wgsl"));
+        declaration.wgsl(include_str!("child_tests.wgsl"));
         declaration.wgsl(include_str!("slot.wgsl"));
         Ok(())
     }
@@ -129,7 +133,7 @@ impl Resource for Tree {
         if binder.slot::<TreeSlot>().is_none() {
             return Err(binder.mismatch("a tree"));
         }
-        self.check_built()?;
+        self.check_build_submitted()?;
         vectors::bind(binder, &self.nodes)?;
         binder.param(&self.shape)
     }
@@ -139,14 +143,14 @@ pub(crate) const BOX: &str = include_str!("box.wgsl");
 const LAYOUT: &str = include_str!("layout.wgsl");
 
 /// A shader that reads the slot `boxes` through `box.wgsl`.
-fn over_boxes(label: &str, wgsl: &'static str) -> Shader {
+fn box_shader(label: &str, wgsl: &'static str) -> Shader {
     Shader::new(label, wgsl)
         .source("coordinates.wgsl", crate::COORDINATES)
         .source("box.wgsl", BOX)
         .read::<UVec4>("boxes")
 }
 
-/// The corners of `boxes`, as `box.wgsl` reads them.
-pub(crate) fn corners(boxes: &Buffer<Aabb>) -> Result<Buffer<UVec4>> {
+/// `boxes` as raw bits, which is how `box.wgsl` reads them.
+pub(crate) fn box_bits(boxes: &Buffer<Aabb>) -> Result<Buffer<UVec4>> {
     boxes.cast()
 }

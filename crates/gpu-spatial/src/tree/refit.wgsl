@@ -1,18 +1,22 @@
-// A workgroup takes a tile of 8 * NODES `boxes`, writes the STEPS levels of `nodes` that hold them from
-// `params.level` up, and writes the box around them all to `tiles`. A thread makes a node at a time.
-// In level 0 the boxes are the caller's, and the nodes say which; above, they are an earlier pass's tiles.
+// One workgroup reads a tile of 8 * BASE_NODES `boxes`, writes the LEVELS levels of `nodes` above
+// them, starting at `params.level`, and writes the box around the whole tile to `tiles`. One thread
+// computes one node at a time.
+//
+// At level 0, `boxes` are the caller's, indexed by the items stored in the leaves of
+// `nodes`. At higher levels they are the `tiles` of the previous dispatch, in order.
 
-// The boxes around the nodes of each step, one step after another. Coordinates lie apart, since a
-// `vec3f` would be padded past the limit on workgroup memory, and FXC fails on an array of these arrays.
-const JOINED = (8u * NODES - 1u) / 7u;
-var<workgroup> low_x: array<f32, JOINED>;
-var<workgroup> low_y: array<f32, JOINED>;
-var<workgroup> low_z: array<f32, JOINED>;
-var<workgroup> high_x: array<f32, JOINED>;
-var<workgroup> high_y: array<f32, JOINED>;
-var<workgroup> high_z: array<f32, JOINED>;
+// The box around each node of the tile, level after level from the lowest, so TILE_NODES is the sum
+// of a geometric series. Each coordinate has its own array, since `vec3f`s would be padded past the
+// limit on workgroup memory, and FXC fails on an array of these arrays.
+const TILE_NODES = (8u * BASE_NODES - 1u) / 7u;
+var<workgroup> low_x: array<f32, TILE_NODES>;
+var<workgroup> low_y: array<f32, TILE_NODES>;
+var<workgroup> low_z: array<f32, TILE_NODES>;
+var<workgroup> high_x: array<f32, TILE_NODES>;
+var<workgroup> high_y: array<f32, TILE_NODES>;
+var<workgroup> high_z: array<f32, TILE_NODES>;
 
-fn keep(at: u32, box: Box) {
+fn store_shared(at: u32, box: Box) {
     low_x[at] = box.low.x;
     low_y[at] = box.low.y;
     low_z[at] = box.low.z;
@@ -21,16 +25,16 @@ fn keep(at: u32, box: Box) {
     high_z[at] = box.high.z;
 }
 
-fn kept(at: u32) -> Box {
+fn load_shared(at: u32) -> Box {
     return Box(vec3f(low_x[at], low_y[at], low_z[at]), vec3f(high_x[at], high_y[at], high_z[at]));
 }
 
-fn exists(level: u32, node: u32) -> bool {
+fn node_exists(level: u32, node: u32) -> bool {
     let last_rank = max(params.shape.count, 1u) - 1u;
-    return level < TREE_LEVELS_ && node <= (last_rank >> (3u * level)) / 8u;
+    return level < TREE_LEVELS_ && node <= (last_rank >> (TREE_LEVEL_BITS_ * level)) / TREE_WIDTH_;
 }
 
-// Returns the box around the children.
+// Writes the children's boxes to a node, and returns the box around them.
 fn store_node(level: u32, node: u32, children: array<Box, 8>) -> Box {
     @unroll for (var half = 0u; half < 2u; half++) {
         let at = bvh_boxes_at_(bvh_node_at_(params.shape, level, node), half);
@@ -43,56 +47,62 @@ fn store_node(level: u32, node: u32, children: array<Box, 8>) -> Box {
             nodes[at + 3u + axis] = bitcast<vec4u>(vec4f(a.high[axis], b.high[axis], c.high[axis], d.high[axis]));
         }
     }
-    var around = children[0];
+    var bounds = children[0];
     @unroll for (var child = 1u; child < 8u; child++) {
-        around = join(around, children[child]);
+        bounds = box_union(bounds, children[child]);
     }
-    return around;
+    return bounds;
 }
 
+// Writes a node of the tile's lowest level, from the `count` input boxes.
 fn node_from_boxes(node: u32, count: u32) -> Box {
-    if !exists(params.level, node) { return EMPTY; }
-    let first = 8u * node;
+    if !node_exists(params.level, node) { return EMPTY; }
+    let first = TREE_WIDTH_ * node;
     var indices = array(first + vec4u(0u, 1u, 2u, 3u), first + vec4u(4u, 5u, 6u, 7u));
     if params.level == 0u {
         indices = array(nodes[bvh_items_at_(params.shape, first)], nodes[bvh_items_at_(params.shape, first + 4u)]);
     }
     var children: array<Box, 8>;
     @unroll for (var child = 0u; child < 8u; child++) {
-        let wanted = first + child < count;
-        children[child] = load_box(select(0u, indices[child / 4u][child % 4u], wanted), wanted);
+        let in_range = first + child < count;
+        children[child] = load_box(select(0u, indices[child / 4u][child % 4u], in_range), in_range);
     }
     return store_node(params.level, node, children);
 }
 
-fn node_from_kept(level: u32, node: u32, first: u32) -> Box {
-    if level >= TREE_LEVELS_ { return kept(first); }
-    if !exists(level, node) { return EMPTY; }
+// Writes a higher node, whose children are in workgroup memory from `first` on.
+fn node_from_shared(level: u32, node: u32, first: u32) -> Box {
+    // Above the root there is no node to write, and the root's box is passed up.
+    if level >= TREE_LEVELS_ { return load_shared(first); }
+    if !node_exists(level, node) { return EMPTY; }
     var children: array<Box, 8>;
     @unroll for (var child = 0u; child < 8u; child++) {
-        children[child] = kept(first + child);
+        children[child] = load_shared(first + child);
     }
     return store_node(level, node, children);
 }
 
 fn main(thread: Thread, group: Workgroup) {
     let local = thread.local_index;
-    @unroll for (var first = 0u; first < NODES; first += THREADS) {
-        keep(first + local, node_from_boxes(group.index * NODES + first + local, params.count));
+    @unroll for (var first = 0u; first < BASE_NODES; first += THREADS) {
+        store_shared(first + local, node_from_boxes(group.index * BASE_NODES + first + local, params.count));
     }
-    var below = 0u;
-    var width = NODES;
-    @unroll for (var up = 1u; up < STEPS; up++) {
+    var children_at = 0u;
+    var width = BASE_NODES;
+    @unroll for (var up = 1u; up < LEVELS; up++) {
         workgroupBarrier();
-        let here = below + width;
-        width /= 8u;
+        let parents_at = children_at + width;
+        width /= TREE_WIDTH_;
         if local < width {
-            keep(here + local, node_from_kept(params.level + up, group.index * width + local, below + 8u * local));
+            store_shared(
+                parents_at + local,
+                node_from_shared(params.level + up, group.index * width + local, children_at + TREE_WIDTH_ * local),
+            );
         }
-        below = here;
+        children_at = parents_at;
     }
     if local == 0u {
-        let around = kept(below);
-        tiles[group.index] = Aabb(vec4f(around.low, 0.0), vec4f(around.high, 0.0));
+        let bounds = load_shared(children_at);
+        tiles[group.index] = Aabb(vec4f(bounds.low, 0.0), vec4f(bounds.high, 0.0));
     }
 }

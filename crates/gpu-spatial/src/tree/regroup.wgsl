@@ -1,4 +1,5 @@
-// A thread takes one place of `order`, and writes the group of the item there to `keys`.
+// Prepares the second sort of a build. Thread `i` reads the item `order[i]` and its group from
+// `groups`, and writes that group to `keys[i]`.
 
 fn main(thread: Thread) {
     if thread.index >= thread.count { return; }

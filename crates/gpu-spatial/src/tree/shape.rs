@@ -2,18 +2,20 @@
 
 /// The children of a node.
 pub(super) const WIDTH: u32 = 8;
-/// A search keeps a bit for each child in each level, in two words.
+/// The most levels in a tree. A search keeps a bit for each child in each level, in 64 bits.
 pub(super) const LEVELS: u32 = 8;
+/// The `vec4u`s in a node.
 const NODE_VECTORS: u32 = 14;
 
 gpu_core::wgsl_struct! {
     #[derive(Debug)]
     pub(super) struct TreeShape_ {
         pub(super) count: u32,
-        /// The nodes above level 0, leaving out the last of each level.
+        /// Room for the nodes above level 0, not counting the last node of each level.
         inner_nodes: u32,
         pub(super) group_count: u32,
-        /// The vector at which the first rank of each group is listed, and then `count`.
+        /// The index of the vector at which the table of groups starts. The table holds each
+        /// group's first rank, and then `count`.
         pub(super) groups_at: u32,
     }
 }
@@ -28,7 +30,7 @@ impl Shape {
         Self { count, inner_nodes, group_count, groups_at }
     }
 
-    /// The length of the tree's buffer.
+    /// The length of the tree's buffer, in `vec4u`s.
     pub(super) fn vectors(&self) -> u32 {
         self.groups_at + (self.group_count + 1).div_ceil(4)
     }

@@ -1,4 +1,6 @@
-// The functions of one tree in a shader. `TreeSlot` documents the public ones.
+// Provides the functions of one `TreeSlot`, whose name replaces `SLOT`. The rustdoc of `TreeSlot`
+// describes the public ones. Expects the binding `SLOT_nodes_`, `params.SLOT_shape_`, and
+// `layout.wgsl`, `search.wgsl`, `child_tests.wgsl` and `loop_limit.wgsl`.
 
 fn SLOT_count() -> u32 {
     return params.SLOT_shape_.count;
@@ -26,15 +28,15 @@ fn SLOT_only_groups(search: ptr<function, TreeSearch>, first: u32, end: u32) {
 
 fn SLOT_next(search: ptr<function, TreeSearch>) -> bool {
     loop {
-        if (*search).above_ > 0u { SLOT_open_(search); }
-        let trail = (*search).trail_;
-        if all(trail == vec2u()) { return false; }
+        if (*search).levels_below_ > 0u { SLOT_descend_(search); }
+        let all_pending = (*search).pending_;
+        if all(all_pending == vec2u()) { return false; }
 
-        // The lowest level that has children left.
-        let word = select(trail.x, trail.y, trail.x == 0u);
+        // Depth first: continue in the lowest level that has children pending.
+        let word = select(all_pending.x, all_pending.y, all_pending.x == 0u);
         let byte = firstTrailingBit(word) / 8u;
-        let level = byte + select(0u, 4u, trail.x == 0u);
-        let node = (*search).rank_ >> (3u * level + 3u);
+        let level = byte + select(0u, 4u, all_pending.x == 0u);
+        let node = (*search).rank_ >> (TREE_LEVEL_BITS_ * level + TREE_LEVEL_BITS_);
         let pending = (word >> (8u * byte)) & 0xffu;
 
         var child = firstTrailingBit(pending);
@@ -43,13 +45,13 @@ fn SLOT_next(search: ptr<function, TreeSearch>) -> bool {
             let first = bvh_reached_(*search, SLOT_boxes_(level, node, 0u), 0u, pending);
             let second = bvh_reached_(*search, SLOT_boxes_(level, node, 1u), 1u, pending);
             let reached = first.children | second.children;
-            (*search).trail_ ^= bvh_trail_bits_(level, pending ^ reached);
+            (*search).pending_ ^= bvh_pending_bits_(level, pending ^ reached);
             if reached == 0u { continue; }
-            child = min(first.nearest, second.nearest) % 8u;
+            child = min(first.nearest, second.nearest) % TREE_WIDTH_;
         }
-        (*search).trail_ ^= bvh_trail_bits_(level, 1u << child);
-        (*search).rank_ = (8u * node + child) << (3u * level);
-        (*search).above_ = level;
+        (*search).pending_ ^= bvh_pending_bits_(level, 1u << child);
+        (*search).rank_ = (TREE_WIDTH_ * node + child) << (TREE_LEVEL_BITS_ * level);
+        (*search).levels_below_ = level;
         if level == 0u { break; }
     }
     (*search).item = SLOT_item((*search).rank_);
@@ -60,18 +62,19 @@ fn SLOT_cut_short(search: TreeSearch) -> bool {
     return loops_have_run_out_(SLOT_count());
 }
 
-// Adds the children of the node that was taken last to the trail.
-fn SLOT_open_(search: ptr<function, TreeSearch>) {
-    let level = (*search).above_ - 1u;
-    let node = (*search).rank_ >> (3u * level + 3u);
+// Marks the children of the node that was visited last as pending. An overlap search tests them
+// here, once; the other kinds test them in `SLOT_next`.
+fn SLOT_descend_(search: ptr<function, TreeSearch>) {
+    let level = (*search).levels_below_ - 1u;
+    let node = (*search).rank_ >> (TREE_LEVEL_BITS_ * level + TREE_LEVEL_BITS_);
     var children = bvh_children_in_range_(*search, level, node);
     if (*search).kind_ == TREE_OVERLAP_ {
         let first = SLOT_boxes_(level, node, 0u);
         let second = SLOT_boxes_(level, node, 1u);
         children &= bvh_overlaps_(*search, first) | (bvh_overlaps_(*search, second) << 4u);
     }
-    (*search).trail_ |= bvh_trail_bits_(level, children);
-    (*search).above_ = 0u;
+    (*search).pending_ |= bvh_pending_bits_(level, children);
+    (*search).levels_below_ = 0u;
 }
 
 fn SLOT_search_(kind: u32, a: vec3f, b: vec3f, reach: f32) -> TreeSearch {
@@ -84,6 +87,7 @@ fn SLOT_search_(kind: u32, a: vec3f, b: vec3f, reach: f32) -> TreeSearch {
     return search;
 }
 
+// The first rank of a group. Past the last group, it is the number of items.
 fn SLOT_group_start_(group: u32) -> u32 {
     let word = min(group, params.SLOT_shape_.group_count);
     return SLOT_nodes_[params.SLOT_shape_.groups_at + word / 4u][word % 4u];

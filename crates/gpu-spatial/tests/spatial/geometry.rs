@@ -30,7 +30,8 @@ fn evaluator<const N: usize>(body: &str) -> impl Fn(&[[Vec3; N]]) -> Vec<[Vec4; 
     }
 }
 
-/// Four points at some scale: anywhere, or often equal, in line or parallel, exactly or nearly.
+/// Four points and their scale. They are often coincident, collinear or parallel, exactly or
+/// nearly.
 fn four_points() -> impl Strategy<Value = ([Vec3; 4], f32)> {
     let anywhere =
         || prop::array::uniform4([-1.0..1.0_f32, -1.0..1.0, -1.0..1.0].prop_map(Vec3::from));
@@ -48,8 +49,8 @@ fn four_points() -> impl Strategy<Value = ([Vec3; 4], f32)> {
     )
 }
 
-/// The least value of a convex function between 0 and 1.
-fn least(function: impl Fn(f64) -> f64) -> f64 {
+/// The least value of a convex function between 0 and 1, by ternary search.
+fn minimum(function: impl Fn(f64) -> f64) -> f64 {
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..50 {
         let third = (high - low) / 3.0;
@@ -73,7 +74,11 @@ fn the_closest_point_of_a_triangle_is_on_it_and_none_is_closer() {
     check(1500, four_points(), |(points, scale)| {
         let [found, weights] = evaluate(&[points])[0];
         let [point, a, b, c] = points.map(|point| point.as_dvec3());
-        assert_close(found.w, least(|s| least(|t| a.lerp(b, s).lerp(c, t).distance(point))), scale);
+        assert_close(
+            found.w,
+            minimum(|s| minimum(|t| a.lerp(b, s).lerp(c, t).distance(point))),
+            scale,
+        );
         assert_close(found.w, found.xyz().as_dvec3().distance(point), scale);
         assert!(weights.min_element() >= 0.0 && (weights.element_sum() - 1.0).abs() < 1e-6);
         let weights = weights.as_dvec4();
@@ -92,7 +97,7 @@ fn the_closest_points_of_two_segments_are_on_them_and_none_are_closer() {
     check(1500, four_points(), |(points, scale)| {
         let [found, along] = evaluate(&[points])[0];
         let [a, b, c, d] = points.map(|point| point.as_dvec3());
-        assert_close(found.w, least(|s| least(|t| a.lerp(b, s).distance(c.lerp(d, t)))), scale);
+        assert_close(found.w, minimum(|s| minimum(|t| a.lerp(b, s).distance(c.lerp(d, t)))), scale);
         assert!((0.0..=1.0).contains(&along.x) && (0.0..=1.0).contains(&along.y));
         let (first, second) = (a.lerp(b, along.x.into()), c.lerp(d, along.y.into()));
         assert_close(found.w, first.distance(second), scale);

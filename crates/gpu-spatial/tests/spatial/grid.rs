@@ -41,7 +41,7 @@ pub(crate) fn brute_force(points: &[Vec3], center: Vec3, radius: f32) -> Vec<u32
     (0..len(points)).filter(|&item| is_near(points[item as usize])).collect()
 }
 
-/// A few points have a table of a few keys, which the cells of one search share many times over.
+/// A grid of few points has few keys, so the cells of one search collide many times over.
 #[test]
 fn each_point_within_the_radius_comes_once() {
     let (mut fixture, lister) = (Fixture::new(), Lister::new(GridSlot, WITHIN, ""));
@@ -56,7 +56,8 @@ fn each_point_within_the_radius_comes_once() {
     let mut total = 0;
     check(96, (points, 1..7_u32, cell_size, vec(query, 40)), |(points, count, size, queries)| {
         let (points, groups): (Vec<_>, Vec<_>) = points.into_iter().unzip();
-        // Rows longer than the groups are apart, among few enough points to stay within the budget.
+        // Smaller cells make rows longer than `group_stride`. With few points, that stays within
+        // the budget.
         let size = if points.len() < 20 { size / 2.0 } else { size };
         fixture.build(&points, size, Groups::new(&upload(&groups), count));
         for (query, found) in queries.iter().zip(lister.list(&fixture.grid, &queries, 600)) {
@@ -105,7 +106,7 @@ fn a_crowded_cell_cuts_a_search_short_and_says_so_and_the_search_can_go_on() {
     fixture.build(&vec![Vec3::splat(0.5); 20_000], 1.0, Groups::NONE);
     let kernel = Kernel::new(&baseline_gpu(), &shader).unwrap();
     kernel.run(1, &[("grid", &fixture.grid), ("results", &results)]).unwrap();
-    // One step goes on the row of cells.
+    // The row of cells takes one step of the budget.
     let first = Grid::DEFAULT_BUDGET - 1;
     assert_eq!(read(&results), [[first, 1, 19_999, 19_999], [20_000 - first, 0, 19_999, 19_999]]);
 }

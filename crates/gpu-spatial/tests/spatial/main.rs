@@ -42,7 +42,8 @@ fn len<T>(items: &[T]) -> u32 {
     items.len().try_into().unwrap()
 }
 
-/// Points in quarters. Sums and squares of them are exact, and they often tie.
+/// Points whose coordinates are multiples of 1/4. Their sums and squares are exact, and distances
+/// often tie.
 fn lattice(quarters: std::ops::RangeInclusive<i16>) -> impl Strategy<Value = Vec3> + Clone {
     [quarters.clone(), quarters.clone(), quarters].prop_map(|v| Vec3::from(v.map(f32::from)) / 4.0)
 }
@@ -54,7 +55,7 @@ fn scrambled(index: u32) -> u32 {
     mixed ^ (mixed >> 13)
 }
 
-/// A point in quarters for each index, in a cube of `side` at the origin.
+/// A pseudo-random point for each index, at multiples of 1/4 in a cube of `side` at the origin.
 fn scattered(index: u32, side: u32) -> Vec3 {
     Vec3::from([0, 1, 2].map(|axis| (scrambled(3 * index + axis) % (4 * side)) as f32 / 4.0))
 }

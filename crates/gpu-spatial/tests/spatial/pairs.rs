@@ -1,4 +1,4 @@
-//! Lists of pairs, whole and full.
+//! Lists of pairs, with enough room and without.
 
 use gpu_spatial::gpu_core::glam::{UVec2, Vec3};
 use gpu_spatial::gpu_core::{Kernel, Shader};
@@ -10,7 +10,8 @@ use test_support::{FutureExt, assert_error, baseline_gpu};
 use crate::grid::{Fixture, positions};
 use crate::{check, lattice, len, read, upload};
 
-/// Pairs points no farther apart than 1: in a straight line with the grid, on every axis with the tree.
+/// Pairs the points within a distance of 1: Euclidean with the grid, and on every axis with the
+/// tree.
 struct Finder {
     finder: PairFinder,
     grid: Fixture,
@@ -62,44 +63,51 @@ fn pairs_match_brute_force_and_a_full_list_says_what_it_needed() {
     let mut roomy = Pairs::new(&gpu, 40_000).unwrap();
     let points = prop_oneof![vec(lattice(0..=4), 0..3), vec(lattice(-8..=8), 0..200)];
     let keep = prop::sample::select(&[Keep::All, Keep::Others, Keep::Later][..]);
-    check(64, (any::<bool>(), points, keep, 0..3_u32), |(with_tree, points, keep, lacking)| {
-        let count = len(&points);
-        let is_pair = |pair: &UVec2| {
-            let gap = points[pair.x as usize] - points[pair.y as usize];
-            let near =
-                if with_tree { gap.abs().max_element() } else { gap.length_squared() } <= 1.0;
-            near && (keep == Keep::All
-                || pair.y > pair.x
-                || keep == Keep::Others && pair.y < pair.x)
-        };
-        let every = (0..count * count).map(|index| UVec2::new(index / count, index % count));
-        let expected: Vec<_> = every.filter(is_pair).collect();
+    check(
+        64,
+        (any::<bool>(), points, keep, 0..3_u32),
+        |(with_tree, points, keep, shortfall_root)| {
+            let count = len(&points);
+            let is_pair = |pair: &UVec2| {
+                let gap = points[pair.x as usize] - points[pair.y as usize];
+                let near =
+                    if with_tree { gap.abs().max_element() } else { gap.length_squared() } <= 1.0;
+                near && (keep == Keep::All
+                    || pair.y > pair.x
+                    || keep == Keep::Others && pair.y < pair.x)
+            };
+            let every = (0..count * count).map(|index| UVec2::new(index / count, index % count));
+            let expected: Vec<_> = every.filter(is_pair).collect();
 
-        finder.find(with_tree, &points, count, keep, &mut roomy);
-        let found = roomy.read().block_on().unwrap();
-        let mut sorted = found.clone();
-        sorted.sort_by_key(UVec2::to_array);
-        assert_eq!(sorted, expected);
+            finder.find(with_tree, &points, count, keep, &mut roomy);
+            let found = roomy.read().block_on().unwrap();
+            let mut sorted = found.clone();
+            sorted.sort_by_key(UVec2::to_array);
+            assert_eq!(sorted, expected);
 
-        let capacity = len(&expected).saturating_sub(lacking * lacking);
-        let mut tight = Pairs::new(&gpu, capacity).unwrap();
-        let report = finder.find(with_tree, &points, count, keep, &mut tight);
-        assert_eq!((report.kept, report.needed, report.cut_short), (capacity, len(&expected), 0));
-        let (counter, word) = tight.count().word().unwrap();
-        assert_eq!(read(counter)[word as usize], capacity);
-        let kept = &found[..capacity as usize];
-        assert_eq!(read(tight.buffer()), kept);
-        for (query, &start) in (0..=count).zip(&read(tight.starts())) {
-            assert_eq!(start as usize, kept.partition_point(|pair| pair.x < query));
-        }
-        if capacity < len(&expected) {
-            assert_error(tight.read().block_on(), &["number of pairs", "capacity"]);
-        }
-    });
+            let capacity = len(&expected).saturating_sub(shortfall_root * shortfall_root);
+            let mut tight = Pairs::new(&gpu, capacity).unwrap();
+            let report = finder.find(with_tree, &points, count, keep, &mut tight);
+            assert_eq!(
+                (report.kept, report.needed, report.cut_short),
+                (capacity, len(&expected), 0)
+            );
+            let (counter, word) = tight.count().word().unwrap();
+            assert_eq!(read(counter)[word as usize], capacity);
+            let kept = &found[..capacity as usize];
+            assert_eq!(read(tight.buffer()), kept);
+            for (query, &start) in (0..=count).zip(&read(tight.starts())) {
+                assert_eq!(start as usize, kept.partition_point(|pair| pair.x < query));
+            }
+            if capacity < len(&expected) {
+                assert_error(tight.read().block_on(), &["number of pairs", "capacity"]);
+            }
+        },
+    );
 }
 
 #[test]
-fn queries_in_a_crowd_are_reported_and_the_next_search_starts_afresh() {
+fn queries_in_a_crowd_are_reported_and_the_next_search_resets_the_report() {
     let (mut finder, mut pairs) = (Finder::new(), Pairs::new(&baseline_gpu(), 40_000).unwrap());
     let mut points = vec![Vec3::splat(0.5); 17_000];
     points[1] = Vec3::splat(50.0);
@@ -116,7 +124,7 @@ fn queries_in_a_crowd_are_reported_and_the_next_search_starts_afresh() {
 fn a_search_that_the_driver_ends_is_reported() {
     let (gpu, mut finder) = (baseline_gpu(), Finder::new());
     let mut pairs = Pairs::new(&gpu, 100).unwrap();
-    // The last two of the queries wade through the whole crowd, and keep almost none of it.
+    // The last two queries overlap every box, and `Keep::Later` discards nearly all of those pairs.
     let count = 40_000;
     let boxes = vec![Aabb::new(Vec3::ZERO, Vec3::ONE); count as usize];
     let mut queries = vec![Aabb::new(Vec3::ONE, Vec3::ZERO); count as usize - 2];
@@ -138,7 +146,7 @@ fn a_search_that_the_driver_ends_is_reported() {
 }
 
 #[test]
-fn a_search_of_a_grid_is_whole_or_says_that_it_was_cut_short() {
+fn a_search_of_a_grid_is_complete_or_says_that_it_was_cut_short() {
     let (gpu, mut fixture) = (baseline_gpu(), Fixture::new());
     let wgsl = "fn main(thread: Thread) {
         var search = grid_within(vec3f(0.5), 0.1);

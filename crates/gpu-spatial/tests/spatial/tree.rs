@@ -50,7 +50,7 @@ impl Fixture {
     }
 }
 
-fn is_filled(aabb: &Aabb) -> bool {
+fn is_nonempty(aabb: &Aabb) -> bool {
     aabb.low.xyz().cmple(aabb.high.xyz()).all()
 }
 
@@ -79,7 +79,7 @@ fn is_on_ray(query: &Query, aabb: &Aabb) -> bool {
 type Wanted = fn(&Query, &Aabb) -> bool;
 
 fn brute_force(query: &Query, boxes: &[Aabb], wanted: Wanted) -> Vec<u32> {
-    let found = (0..).zip(boxes).filter(|(_, aabb)| is_filled(aabb) && wanted(query, aabb));
+    let found = (0..).zip(boxes).filter(|(_, aabb)| is_nonempty(aabb) && wanted(query, aabb));
     found.map(|(item, _)| item).collect()
 }
 
@@ -174,7 +174,7 @@ fn every_size_of_node_and_tile_holds_all_its_items() {
 
         let bounds = read(fixture.tree.bounds())[0];
         let around = |a: Aabb, b: Aabb| Aabb { low: a.low.min(b.low), high: a.high.max(b.high) };
-        assert_eq!(is_filled(&bounds).then_some(bounds), boxes.into_iter().reduce(around));
+        assert_eq!(is_nonempty(&bounds).then_some(bounds), boxes.into_iter().reduce(around));
     }
 }
 
@@ -198,7 +198,7 @@ fn an_infinite_box_is_found_everywhere_and_hides_no_other() {
     assert_eq!(found, [vec![0, 1], vec![1]]);
 }
 
-/// The cells of a cube of 16, in no order, `scale` apart.
+/// The points of a 16 × 16 × 16 lattice with a spacing of `scale`, shuffled.
 fn shuffled_cells(scale: f32) -> Vec<Vec3> {
     let mut cells: Vec<u32> = (0..4096).collect();
     cells.sort_by_key(|&cell| scrambled(cell));
