@@ -19,7 +19,8 @@ pub struct Error {
 pub enum ErrorKind {
     /// The file, or one that it names, could not be read or written.
     Io(io::ErrorKind),
-    /// The file holds something other than triangles.
+    /// The file is not a triangle mesh: it is of an unknown format, or holds only points, splats or
+    /// nothing.
     Foreign,
     /// The file ends before its data does.
     Truncated,
@@ -42,9 +43,9 @@ impl Error {
         Self { kind, message: message.to_string().replace(char::is_control, " ") }
     }
 
-    /// Says which file, or which part of one, the error is about.
-    pub(crate) fn within(self, place: impl Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {self}"))
+    /// Prefixes the message with the file, or the part of it, that the error is about.
+    pub(crate) fn context(self, location: impl Display) -> Self {
+        Self::new(self.kind, format_args!("{location}: {self}"))
     }
 }
 

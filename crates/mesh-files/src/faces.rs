@@ -1,10 +1,11 @@
-//! The polygons of an OBJ, PLY or STL file, on their way to being triangles.
+//! Collecting the polygons of an OBJ, PLY or STL file, then checking and triangulating them.
 
 use crate::error::{Result, bail, ensure};
 use crate::mesh::check_count;
 use crate::model::Model;
 use crate::polygon;
 
+/// A corner of a face, as indices from 0 into the mesh's positions and texture coordinates.
 #[derive(Clone, Copy)]
 pub(crate) struct Corner {
     pub(crate) position: u32,
@@ -13,20 +14,22 @@ pub(crate) struct Corner {
 
 #[derive(Clone, Copy)]
 struct Face {
-    /// Where it is in the file, for messages.
-    place: usize,
+    /// The face's line or row in the file, for messages.
+    location: usize,
     corners: usize,
 }
 
-/// Faces may come before their vertices, so their indices are checked at the end.
+/// The faces read so far. They may come before their vertices in a file, so their indices are
+/// checked only in [`finish`](Self::finish).
 pub(crate) struct Faces {
-    /// What a face's place counts, such as "line".
+    /// What a face's location is counted in, such as "line".
     unit: &'static str,
-    /// The number by which the format knows its first vertex.
+    /// The index of the first vertex in this format, so that messages quote indices as the file has
+    /// them.
     first_index: u64,
     corners: Vec<Corner>,
     faces: Vec<Face>,
-    /// The first face with fewer than three corners, and how many there are like it.
+    /// The first face with fewer than three corners, and the number of such faces.
     skipped: Option<(Face, usize)>,
 }
 
@@ -41,12 +44,12 @@ impl Faces {
 
     pub(crate) fn push(
         &mut self,
-        place: usize,
+        location: usize,
         corners: impl ExactSizeIterator<Item = Result<Corner>>,
     ) -> Result<()> {
-        let (count, most) = (corners.len(), polygon::MAX_CORNERS);
-        ensure!(count <= most, TooLarge, "a face has {count} corners, past the limit of {most}");
-        let face = Face { place, corners: count };
+        let (count, limit) = (corners.len(), polygon::MAX_CORNERS);
+        ensure!(count <= limit, TooLarge, "a face has {count} corners, past the limit of {limit}");
+        let face = Face { location, corners: count };
         if count < 3 {
             self.skipped.get_or_insert((face, 0)).1 += 1;
             return Ok(());
@@ -58,20 +61,21 @@ impl Faces {
         check_count(self.triangle_count(), "triangles").map(drop)
     }
 
-    /// Gives `model`, which has its positions and texture coordinates, its triangles.
+    /// Triangulates the faces into `model`, which already has all its positions and texture
+    /// coordinates.
     pub(crate) fn finish(self, mut model: Model) -> Result<Model> {
         let (unit, mesh, triangle_count) = (self.unit, &mut model.mesh, self.triangle_count());
         match self.skipped {
             None if self.faces.is_empty() => {
                 bail!(Foreign, "it has {} vertices but no faces", mesh.positions.len())
             }
-            Some((Face { place, corners }, _)) if self.faces.is_empty() => {
-                bail!(Invalid, "{unit} {place}: a face needs three corners, and has {corners}")
+            Some((Face { location, corners }, _)) if self.faces.is_empty() => {
+                bail!(Invalid, "{unit} {location}: a face needs three corners, and has {corners}")
             }
-            Some((Face { place, .. }, count)) => model.warnings.push(match count {
-                1 => format!("{unit} {place}: skipped a face with fewer than three corners"),
+            Some((Face { location, .. }, count)) => model.warnings.push(match count {
+                1 => format!("{unit} {location}: skipped a face with fewer than three corners"),
                 _ => format!(
-                    "skipped {count} faces with fewer than three corners, from {unit} {place} on"
+                    "skipped {count} faces with fewer than three corners, from {unit} {location} on"
                 ),
             }),
             None => {}
@@ -81,17 +85,18 @@ impl Faces {
 
         let (mut points, mut triangles) = (Vec::new(), Vec::new());
         let mut rest = &self.corners[..];
-        // Files stripped of their texture coordinates often keep the indices.
+        // Files whose texture coordinates were removed often still have indices to them, which are
+        // ignored.
         let textured = !mesh.uvs.values.is_empty();
-        for Face { place, corners } in self.faces {
+        for Face { location, corners } in self.faces {
             let face;
             (face, rest) = rest.split_at(corners);
             let check = |index: u32, len: usize, what: &str| {
-                let named = u64::from(index) + self.first_index;
+                let file_index = u64::from(index) + self.first_index;
                 ensure!(
                     (index as usize) < len,
                     Invalid,
-                    "{unit} {place}: a face names {what} {named}, but the file has {len}"
+                    "{unit} {location}: a face names {what} {file_index}, but the file has {len}"
                 );
                 Ok(())
             };

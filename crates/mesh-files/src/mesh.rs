@@ -1,4 +1,4 @@
-//! Triangles, and what their corners and runs carry.
+//! The triangle mesh, with its per-corner attributes and named parts.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,15 +19,15 @@ pub(crate) const MAX_ELEMENTS: usize = 1 << 26;
 pub struct Mesh {
     /// The vertices in the file's order, including those that no triangle uses.
     pub positions: Vec<Vec3>,
-    /// The position of each corner, three for each triangle, counter-clockwise.
+    /// An index into `positions` for each corner: three for each triangle, counter-clockwise.
     pub indices: Vec<u32>,
     /// Texture coordinates, with v up as in OBJ.
     pub uvs: PerCorner<Vec2>,
     /// Normals to write. Reading leaves them empty.
     pub normals: PerCorner<Vec3>,
-    /// The names of runs of triangles, in order. Triangles before the first part have none.
+    /// The names of consecutive triangles, in order. Triangles before the first part have no names.
     pub parts: Vec<Part>,
-    /// What follows each `mtllib` of an OBJ file. Those files are not opened.
+    /// The file names on the `mtllib` lines of an OBJ file. Those files are not opened.
     pub material_libraries: Vec<String>,
 }
 
@@ -37,11 +37,12 @@ pub struct Mesh {
 pub struct PerCorner<T> {
     /// The values, in any order.
     pub values: Vec<T>,
-    /// The value of each corner, like [`Mesh::indices`]. Corners past its end have none.
+    /// An index into `values` for each corner, in the order of [`Mesh::indices`]. Corners past the
+    /// end of this list have no value.
     pub indices: Vec<Option<u32>>,
 }
 
-/// The names of the triangles from one on, up to the next part. An absent name is empty.
+/// The names of the triangles from `first_triangle` up to the next part. An absent name is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Part {
@@ -55,7 +56,7 @@ pub struct Part {
     pub material: Arc<str>,
 }
 
-/// A part, and the corners of its triangles.
+/// A part, and the range of [`Mesh::indices`] that it covers.
 pub(crate) type Run = (Part, Range<usize>);
 
 impl Mesh {
@@ -74,8 +75,9 @@ impl Mesh {
         triangles.map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]))
     }
 
-    /// Gives `names` to the triangles from `first_triangle` on. No part is left empty or repeated.
-    pub(crate) fn name_from(&mut self, first_triangle: usize, names: &Part) {
+    /// Starts a part with `names` at `first_triangle`. It replaces a last part that would be empty,
+    /// and is not added if the names are already in force.
+    pub(crate) fn start_part(&mut self, first_triangle: usize, names: &Part) {
         self.parts.pop_if(|last| last.first_triangle == first_triangle);
         let last = self.parts.last().map_or(["", "", ""], Part::names);
         if last != names.names() {
@@ -83,7 +85,8 @@ impl Mesh {
         }
     }
 
-    /// Every triangle, in runs that are not empty.
+    /// The runs that cover all the triangles, including any unnamed ones at the start. None is
+    /// empty.
     pub(crate) fn runs(&self) -> Vec<Run> {
         let parts = std::iter::once(Part::default()).chain(self.parts.iter().cloned());
         let ends = self.parts.iter().map(|next| 3 * next.first_triangle);
@@ -94,7 +97,8 @@ impl Mesh {
         runs.filter(|(_, corners)| !corners.is_empty()).collect()
     }
 
-    /// Checks all that the writers rely on.
+    /// Checks everything that the writers assume: the limits, indices in range, finite values and
+    /// parts in order.
     pub(crate) fn check(&self) -> Result<()> {
         let (vertices, corners) = (self.positions.len(), self.indices.len());
         check_count(vertices, "vertices")?;
@@ -117,7 +121,8 @@ impl Mesh {
 }
 
 impl<T: Copy> PerCorner<T> {
-    /// Gives every corner a value. With one value for each vertex, `indices` is the mesh's own.
+    /// Gives corner `i` the value `values[indices[i]]`. For one value per vertex, pass the mesh's
+    /// own indices.
     pub fn new(values: Vec<T>, indices: &[u32]) -> Self {
         Self { values, indices: indices.iter().copied().map(Some).collect() }
     }
@@ -137,7 +142,7 @@ impl<T: Copy> PerCorner<T> {
 }
 
 impl Part {
-    /// The object's name or else the group's, for formats that have room for one.
+    /// The object's name or else the group's, for formats that store only one name.
     pub(crate) fn name(&self) -> &str {
         if self.object.is_empty() { &self.group } else { &self.object }
     }
@@ -147,12 +152,13 @@ impl Part {
     }
 }
 
-/// The corners of consecutive runs, of which there is at least one.
+/// The range of corners that consecutive runs cover. `runs` must not be empty.
 pub(crate) fn corners_of(runs: &[Run]) -> Range<usize> {
     runs[0].1.start..runs[runs.len() - 1].1.end
 }
 
-/// Fails if there are too many `what`. Otherwise returns `count` as an index.
+/// Returns `count` as a `u32`, or fails if it is past [`MAX_ELEMENTS`]. `what` names the things
+/// counted.
 pub(crate) fn check_count(count: usize, what: &str) -> Result<u32> {
     match u32::try_from(count) {
         Ok(index) if count <= MAX_ELEMENTS => Ok(index),

@@ -11,6 +11,7 @@ pub struct Model {
     pub mesh: Mesh,
     /// How the mesh's vertices move, if it is a glTF file with a skin, morph targets or animations.
     pub rig: Option<Rig>,
-    /// What was amiss in the file and passed over, in one line each, to show to the user.
+    /// Problems in the file that did not stop it from being read, one line each, to show to the
+    /// user.
     pub warnings: Vec<String>,
 }

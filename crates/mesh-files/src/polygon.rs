@@ -4,35 +4,37 @@ use std::collections::VecDeque;
 
 use glam::{DVec2, DVec3};
 
-/// Clipping takes up to the square of the corners.
+/// The most corners in a polygon. Ear clipping takes quadratic time in the worst case.
 pub(crate) const MAX_CORNERS: usize = 1 << 15;
 
-/// Corners that turn by less than this sine are straight but for rounding. As ears they would give
-/// slivers whose normals are noise.
-const STRAIGHT: f64 = 1e-4;
+/// A corner whose turn has a smaller sine than this is treated as straight. Clipping it would give
+/// a sliver whose normal is rounding noise.
+const MIN_TURN_SINE: f64 = 1e-4;
 
-/// Appends two triangles fewer than there are `points`, as indices into them, in the same winding.
+/// Appends `points.len() - 2` triangles, as indices into `points`, with the polygon's winding.
 ///
-/// The polygon may be concave, bent, or cut open to reach a hole. One that crosses itself is
-/// covered somehow.
+/// The polygon may be concave or non-planar, and may have holes joined to its outline by bridges.
+/// One that crosses itself still gives that many triangles, but they may overlap.
 pub(crate) fn triangulate(points: &[DVec3], triangles: &mut Vec<[usize; 3]>) {
     if points.len() == 3 {
         return triangles.push([0, 1, 2]);
     }
-    let flat = flatten(points);
+    let flat = project_to_plane(points);
     let mut outline: Vec<usize> = (0..flat.len()).collect();
     let corner = |at: usize| [at, at + 1, at + 2].map(|at| flat[at % flat.len()]);
-    if !(0..flat.len()).all(|at| turns_left(corner(at), STRAIGHT)) {
-        // Where an outline touches itself, clipping one ear can free a distant one.
-        for straight in [STRAIGHT, STRAIGHT, 0.0, 0.0] {
-            outline = clip_ears(&flat, &outline, straight, triangles);
+    if !(0..flat.len()).all(|at| turns_left(corner(at), MIN_TURN_SINE)) {
+        // Each threshold gets two passes, since where an outline touches itself, clipping one ear
+        // can unblock a distant one. The last two accept slivers.
+        for min_sine in [MIN_TURN_SINE, MIN_TURN_SINE, 0.0, 0.0] {
+            outline = clip_ears(&flat, &outline, min_sine, triangles);
         }
     }
+    // A fan covers what is left: a convex polygon, a last triangle, or an outline with no ears.
     triangles.extend(outline[1..].windows(2).map(|pair| [outline[0], pair[0], pair[1]]));
 }
 
 /// The points in the polygon's mean plane, where they run counter-clockwise.
-fn flatten(points: &[DVec3]) -> Vec<DVec2> {
+fn project_to_plane(points: &[DVec3]) -> Vec<DVec2> {
     let origin = points[0];
     let area: DVec3 = points.windows(2).map(|p| (p[0] - origin).cross(p[1] - origin)).sum();
     let normal = area.normalize_or(DVec3::Z);
@@ -44,64 +46,67 @@ fn flatten(points: &[DVec3]) -> Vec<DVec2> {
         .collect()
 }
 
-fn turns_left([a, b, c]: [DVec2; 3], straight: f64) -> bool {
-    (b - a).perp_dot(c - b) > straight * (b - a).length() * (c - b).length()
+fn turns_left([a, b, c]: [DVec2; 3], min_sine: f64) -> bool {
+    (b - a).perp_dot(c - b) > min_sine * (b - a).length() * (c - b).length()
 }
 
-/// Clips what it can from `outline`, down to one triangle, and returns the rest.
+/// Clips ears from `outline` until one triangle or no ear is left, and returns the remaining
+/// outline.
 fn clip_ears(
     flat: &[DVec2],
     outline: &[usize],
-    straight: f64,
+    min_sine: f64,
     triangles: &mut Vec<[usize; 3]>,
 ) -> Vec<usize> {
     let count = outline.len();
     let point = |at: usize| flat[outline[at]];
-    // The neighbours of each corner that is still there.
+    // A doubly linked list: each corner's previous and next, or `None` once it is clipped.
     let mut links: Vec<_> =
         (0..count).map(|at| Some([(at + count - 1) % count, (at + 1) % count])).collect();
-    // A triangle that holds any corner holds one that does not turn left.
-    let mut dents: Vec<_> = (0..count)
+    // If any corner lies inside a candidate ear, a reflex or straight one does, so only those are
+    // tested. They are sorted by x to narrow the search.
+    let mut reflex_corners: Vec<_> = (0..count)
         .filter(|&at| {
-            !turns_left([at + count - 1, at, at + 1].map(|at| point(at % count)), straight)
+            !turns_left([at + count - 1, at, at + 1].map(|at| point(at % count)), min_sine)
         })
         .collect();
-    dents.sort_by(|&a, &b| point(a).x.total_cmp(&point(b).x));
+    reflex_corners.sort_by(|&a, &b| point(a).x.total_cmp(&point(b).x));
 
     let mut candidates: VecDeque<_> = (0..count).collect();
-    let mut left = count;
-    while left > 3
+    let mut remaining = count;
+    while remaining > 3
         && let Some(at) = candidates.pop_front()
     {
         let Some([before, after]) = links[at] else { continue };
         let ear @ [a, b, c] = [before, at, after].map(point);
         let is_ear = || {
-            let margin = straight * a.distance(c);
+            let margin = min_sine * a.distance(c);
             let (low, high) = (a.x.min(b.x).min(c.x) - margin, a.x.max(b.x).max(c.x) + margin);
-            let near = dents[dents.partition_point(|&dent| point(dent).x < low)..].iter();
-            !near
-                .take_while(|&&dent| point(dent).x <= high)
-                .any(|&dent| links[dent].is_some() && blocks(ear, point(dent), straight))
+            let first = reflex_corners.partition_point(|&reflex| point(reflex).x < low);
+            !reflex_corners[first..]
+                .iter()
+                .take_while(|&&reflex| point(reflex).x <= high)
+                .any(|&reflex| links[reflex].is_some() && blocks_ear(ear, point(reflex), min_sine))
         };
         let repeated = a == b;
-        if repeated || (turns_left(ear, straight) && is_ear()) {
+        if repeated || (turns_left(ear, min_sine) && is_ear()) {
             triangles.push([before, at, after].map(|at| outline[at]));
             links[at] = None;
             links[before] = links[before].map(|[earlier, _]| [earlier, after]);
             links[after] = links[after].map(|[_, later]| [before, later]);
             candidates.extend([before, after]);
-            left -= 1;
+            remaining -= 1;
         }
     }
     outline.iter().zip(links).filter_map(|(&corner, link)| link.map(|_| corner)).collect()
 }
 
-/// Whether `point` is in the ear or on the cut from `c` to `a`. The two sides of a cut to a hole
-/// share their ends, so a copy of one of the ear's own corners does not count.
-fn blocks([a, b, c]: [DVec2; 3], point: DVec2, straight: f64) -> bool {
+/// Whether `point` is inside the ear or on the new edge from `c` to `a`. The two sides of a bridge
+/// to a hole share their ends, so a duplicate of one of the ear's own corners does not count.
+fn blocks_ear([a, b, c]: [DVec2; 3], point: DVec2, min_sine: f64) -> bool {
     (b - a).perp_dot(point - a) >= 0.0
         && (c - b).perp_dot(point - b) >= 0.0
-        && !turns_left([a, c, point], straight)
+        && !turns_left([a, c, point], min_sine)
         && ![a, b, c].contains(&point)
 }
 
@@ -112,7 +117,8 @@ mod tests {
 
     use super::*;
 
-    /// Asserts that the triangles of `outline`, turned out of its plane, all face its way and cover it.
+    /// Rotates `outline` into 3D, starts it at corner `start`, and asserts that its triangles all
+    /// have its winding and add up to its area.
     fn assert_covers(outline: &[DVec2], start: usize) {
         let mut outline = outline.to_vec();
         let count = outline.len();

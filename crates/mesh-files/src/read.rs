@@ -1,4 +1,4 @@
-//! The way in for every format.
+//! Opening a file: detecting its format and calling that format's reader.
 
 use std::path::{Component, Path};
 use std::{fs, io};
@@ -7,13 +7,13 @@ use crate::error::{Error, Result, bail, ensure};
 use crate::model::Model;
 use crate::{gltf, obj, ply, stl, text};
 
-/// How many bytes are looked at to tell the formats apart.
-const HEAD: usize = 4096;
+/// How many bytes at the start of a file are examined to detect its format.
+const SNIFF_BYTES: usize = 4096;
 
 const NOT_A_MESH: &str = "it is not a mesh in OBJ, PLY, STL or glTF format";
 
 impl Model {
-    /// Reads an OBJ, PLY, STL, glTF or GLB file. The format is told by its contents.
+    /// Reads an OBJ, PLY, STL, glTF or GLB file. The format is detected from its contents.
     ///
     /// A glTF file's buffers may be in its folder or below it.
     ///
@@ -24,11 +24,12 @@ impl Model {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let bytes = fs::read(path).map_err(|error| Error::from(error).within(&name))?;
-        Self::from_bytes_with(&name, &bytes, |name| read_beside(path, name))
+        let bytes = fs::read(path).map_err(|error| Error::from(error).context(&name))?;
+        Self::from_bytes_with(&name, &bytes, |name| read_relative_to(path, name))
     }
 
-    /// Reads a file that is in memory. `name` goes in errors, and tells a damaged STL apart.
+    /// Reads a file that is in memory. `name` appears in errors, and if it ends in `.stl`,
+    /// identifies a binary STL whose length does not match its header.
     ///
     /// # Errors
     ///
@@ -46,13 +47,13 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// As [`Self::open`].
+    /// As [`Self::open`], and if `fetch` fails for a buffer that the mesh needs.
     pub fn from_bytes_with(
         name: &str,
         bytes: &[u8],
         mut fetch: impl FnMut(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
-        read(name, bytes, &mut fetch).map_err(|error| error.within(name))
+        read(name, bytes, &mut fetch).map_err(|error| error.context(name))
     }
 }
 
@@ -62,9 +63,9 @@ fn read(
     fetch: &mut dyn FnMut(&str) -> io::Result<Vec<u8>>,
 ) -> Result<Model> {
     ensure!(!bytes.is_empty(), Foreign, "the file is empty");
-    let head = text::decode(&bytes[..bytes.len().min(HEAD)]);
+    let head = text::decode(&bytes[..bytes.len().min(SNIFF_BYTES)]);
     // The header of a binary STL is free text, and often begins with "solid" as a text STL does.
-    if stl::is_whole_binary(bytes) {
+    if stl::has_binary_length(bytes) {
         return stl::read_binary(bytes);
     } else if bytes.starts_with(b"glTF") {
         return gltf::read(bytes, fetch);
@@ -92,8 +93,9 @@ fn read(
     }
 }
 
-/// A downloaded model must not be able to name any file on the machine.
-fn read_beside(path: &Path, name: &str) -> io::Result<Vec<u8>> {
+/// Reads the file `name` from the folder of the model at `path`. A downloaded model must not be
+/// able to read any file on the machine, so absolute paths, URLs and `..` are refused.
+fn read_relative_to(path: &Path, name: &str) -> io::Result<Vec<u8>> {
     let refuse = |why| Err(io::Error::new(io::ErrorKind::InvalidInput, why));
     let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
     if name.contains(':') || !Path::new(name).components().all(stays_inside) {

@@ -1,4 +1,5 @@
-//! Vertices for formats that give a position, a normal and a texture coordinate one index.
+//! Converting per-corner attributes to per-vertex ones, for formats in which one index selects a
+//! position, a normal and a texture coordinate together.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -8,7 +9,7 @@ use glam::{Vec2, Vec3};
 use crate::error::Result;
 use crate::mesh::{Mesh, check_count};
 
-/// What a corner lacks is zero.
+/// A missing normal or texture coordinate is zero.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Vertex {
     pub(crate) position: Vec3,
@@ -25,7 +26,8 @@ pub(crate) struct Vertices {
 }
 
 impl Vertices {
-    /// The vertices of `corners`. If those are all of the mesh's, unused vertices stay too.
+    /// The vertices that `corners` use. If `corners` is the whole mesh, unused vertices are kept
+    /// too.
     pub(crate) fn new(mesh: &Mesh, corners: Range<usize>) -> Result<Self> {
         let kept = if corners.len() == mesh.indices.len() {
             (0..check_count(mesh.positions.len(), "vertices")?).collect()
@@ -35,20 +37,22 @@ impl Vertices {
             used.dedup();
             used
         };
-        let bare = |&at: &u32| Vertex {
+        let position_only = |&at: &u32| Vertex {
             position: mesh.positions[at as usize],
             normal: Vec3::ZERO,
             uv: Vec2::ZERO,
         };
-        let mut list: Vec<_> = kept.iter().map(bare).collect();
-        let (mut taken, mut copies) = (vec![false; list.len()], HashMap::new());
+        let mut list: Vec<_> = kept.iter().map(position_only).collect();
+        let (mut claimed, mut copies) = (vec![false; list.len()], HashMap::new());
         let mut indices = Vec::with_capacity(corners.len());
         for corner in corners.clone() {
             let mut at = kept.partition_point(|&vertex| vertex < mesh.indices[corner]);
             let normal = mesh.normals.get(corner).unwrap_or_default();
             let uv = mesh.uvs.get(corner).unwrap_or_default();
             let vertex = Vertex { normal, uv, ..list[at] };
-            if !std::mem::replace(&mut taken[at], true) {
+            // The first corner at a position sets its attributes. Corners that differ from it get a
+            // copy, which equal corners share.
+            if !std::mem::replace(&mut claimed[at], true) {
                 list[at] = vertex;
             } else if list[at] != vertex {
                 let bits = [normal.x, normal.y, normal.z, uv.x, uv.y].map(f32::to_bits);

@@ -1,4 +1,4 @@
-//! The way out for every format.
+//! Saving a mesh: checking it and calling the chosen format's writer.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -15,7 +15,7 @@ pub enum Format {
     Obj,
     /// Little-endian PLY. Vertices on seams are copied, and names go in comments.
     Ply,
-    /// The same as text.
+    /// PLY as text, with the same contents as [`Ply`](Self::Ply).
     PlyText,
     /// Binary STL, which keeps only the triangles.
     Stl,
@@ -26,7 +26,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that a path's extension names, in any case. PLY and STL are binary.
+    /// The format that a path's extension names, in upper or lower case. PLY and STL are binary.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "obj" => Some(Self::Obj),
@@ -66,7 +66,7 @@ impl Mesh {
 /// As [`Mesh::write`].
 pub fn write_obj_objects(objects: &[(&str, &Mesh)], out: impl Write) -> Result<()> {
     for (name, mesh) in objects {
-        mesh.check().map_err(|error| error.within(name))?;
+        mesh.check().map_err(|error| error.context(name))?;
     }
     buffered(out, |out| Ok(obj::write_objects(objects, out)?))
 }

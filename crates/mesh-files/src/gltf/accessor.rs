@@ -1,4 +1,4 @@
-//! The numbers behind a glTF accessor.
+//! Decoding the elements of a glTF accessor.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -10,7 +10,7 @@ use super::json::{self, Sparse};
 use crate::error::{Result, bail, ensure};
 use crate::text::quoted;
 
-/// The shapes of element that are read, and how many components each has.
+/// The values of an accessor's `type` that are supported, with their numbers of components.
 const SHAPES: [(&str, usize); 5] =
     [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
 
@@ -20,9 +20,9 @@ pub struct Accessor<'a> {
     width: usize,
     component: Component,
     normalized: bool,
-    /// Without these, the elements are zeros.
+    /// The elements in the accessor's buffer view. With no view, the elements are zeros.
     dense: Option<Elements<'a>>,
-    /// The bytes of the elements that a sparse accessor replaces.
+    /// The bytes of each element that a sparse accessor overrides, by the element's index.
     sparse: Option<HashMap<usize, &'a [u8]>>,
 }
 
@@ -100,18 +100,19 @@ impl<'a> Accessor<'a> {
         self.count
     }
 
-    /// The first four components of an element. Those that it lacks are 1.
+    /// The first four components of an element. Missing components are 1.
     ///
     /// # Panics
     ///
     /// If `at` is not below [`Self::count`].
     #[inline]
-    #[expect(clippy::cast_possible_truncation, reason = "only indices have more digits than `f32`")]
+    #[expect(clippy::cast_possible_truncation, reason = "only 32-bit indices can lose precision")]
     pub fn get(&self, at: usize) -> Vec4 {
         Vec4::from(self.components(at).map(|value| value as f32))
     }
 
-    /// The first component of an element as an index, exactly, or `None` if it is not one.
+    /// The first component of an element as an index, with no rounding, or `None` if it is negative
+    /// or not an integer.
     ///
     /// # Panics
     ///
@@ -122,7 +123,7 @@ impl<'a> Accessor<'a> {
         Some(value as usize).filter(|&index| index as f64 == value)
     }
 
-    /// The first `N` components of an element, exactly. Those that it lacks are 1.
+    /// The first `N` components of an element, with no rounding. Missing components are 1.
     #[inline]
     pub(super) fn components<const N: usize>(&self, at: usize) -> [f64; N] {
         assert!(at < self.count, "element {at} of an accessor that has {}", self.count);
@@ -224,7 +225,7 @@ impl Component {
     }
 }
 
-/// Checks that `value` indexes one of `len` `things`.
+/// `value` as an index below `len`, or an error in which `things` names what is indexed.
 #[expect(clippy::cast_possible_truncation, reason = "it is whole and in range")]
 pub(super) fn as_index(value: f64, len: usize, things: &str) -> Result<u32> {
     let valid = value.fract() == 0.0 && (0.0..len as f64).contains(&value);
@@ -232,7 +233,7 @@ pub(super) fn as_index(value: f64, len: usize, things: &str) -> Result<u32> {
     Ok(value as u32)
 }
 
-/// A size that no buffer can have fails the check that follows.
+/// Saturates, so that a size too large for this platform fails the bounds check that follows.
 fn to_usize(size: u64) -> usize {
     usize::try_from(size).unwrap_or(usize::MAX)
 }

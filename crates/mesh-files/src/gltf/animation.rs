@@ -13,14 +13,14 @@ use crate::error::{Result, bail, ensure};
 use crate::rig::{Animation, Channel, Interpolation, Target};
 use crate::text::quoted;
 
-/// The extension that names what a channel moves by a JSON pointer.
+/// The extension that gives a channel's target as a JSON pointer.
 pub(super) const POINTER: &str = "KHR_animation_pointer";
 
 /// The most numbers in the keys of all a file's animations: 1 GiB of them.
 const MAX_NUMBERS: usize = 1 << 28;
 
 #[derive(Deserialize)]
-struct Stored {
+struct StoredAnimation {
     #[serde(default)]
     name: Value,
     channels: Vec<StoredChannel>,
@@ -48,16 +48,18 @@ struct Sampler {
     interpolation: Option<String>,
 }
 
-/// The mesh is of use without its animations, so a damaged one is left out with a warning.
+/// Reads every animation. The mesh is usable without them, so a damaged one is skipped with a
+/// warning.
 ///
-/// `morph_weights` are the rig's weights for each place that has any.
+/// `morph_weights` maps each rig node that has morph targets to its range of the rig's morph
+/// weights.
 pub(super) fn read_all(
     scene: &Scene<'_>,
     buffers: &Buffers<'_>,
     morph_weights: &HashMap<usize, Range<usize>>,
     warnings: &mut Vec<String>,
 ) -> Vec<Animation> {
-    let mut reader = Reader { scene, buffers, morph_weights, numbers: 0 };
+    let mut reader = Reader { scene, buffers, morph_weights, numbers_read: 0 };
     let mut animations = Vec::new();
     for (index, stored) in buffers.root.animations.iter().enumerate() {
         match reader.animation(stored) {
@@ -72,17 +74,17 @@ struct Reader<'a> {
     scene: &'a Scene<'a>,
     buffers: &'a Buffers<'a>,
     morph_weights: &'a HashMap<usize, Range<usize>>,
-    /// How many have been read.
-    numbers: usize,
+    /// The total over all animations so far, which [`MAX_NUMBERS`] limits.
+    numbers_read: usize,
 }
 
 impl Reader<'_> {
     fn animation(&mut self, stored: &Value) -> Result<Animation> {
-        let stored: Stored = json::parse(stored)?;
+        let stored: StoredAnimation = json::parse(stored)?;
         let (mut channels, mut duration) = (Vec::new(), 0.0_f32);
         for channel in &stored.channels {
             let sampler = item(&stored.samplers, "sampler", channel.sampler)?;
-            let times = self.numbers(sampler.input, 1)?;
+            let times = self.read_numbers(sampler.input, 1)?;
             let Some(&last) = times.last() else { continue };
             ensure!(times.is_sorted(), Invalid, "the times in accessor {} fall", sampler.input);
             duration = duration.max(last);
@@ -94,7 +96,8 @@ impl Reader<'_> {
         Ok(Animation { name, duration, channels })
     }
 
-    /// What a channel moves, unless that is something like a colour.
+    /// The property that a channel animates, or `None` if it does not affect geometry, as with a
+    /// colour.
     fn target(&self, stored: &StoredTarget) -> Result<Option<Target>> {
         let pointed = stored.extensions[POINTER]["pointer"].as_str().and_then(|pointer| {
             let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
@@ -103,13 +106,14 @@ impl Reader<'_> {
         let Some((node, path)) = stored.node.map(|node| (node, &*stored.path)).or(pointed) else {
             return Ok(None);
         };
-        let place = self.scene.place(node)?;
+        let rig_node = self.scene.rig_node(node)?;
         Ok(match path {
-            "translation" => Some(Target::Translation(place)),
-            "rotation" => Some(Target::Rotation(place)),
-            "scale" => Some(Target::Scale(place)),
+            "translation" => Some(Target::Translation(rig_node)),
+            "rotation" => Some(Target::Rotation(rig_node)),
+            "scale" => Some(Target::Scale(rig_node)),
             "weights" => {
-                let weights = self.morph_weights.get(&place).filter(|weights| !weights.is_empty());
+                let weights =
+                    self.morph_weights.get(&rig_node).filter(|weights| !weights.is_empty());
                 weights.cloned().map(Target::MorphWeights)
             }
             _ => None,
@@ -124,7 +128,8 @@ impl Reader<'_> {
             Some(other) => bail!(Unsupported, "{} is not an interpolation", quoted(other)),
         };
         let is_scalar = matches!(target, Target::MorphWeights(_));
-        let values = self.numbers(sampler.output, if is_scalar { 1 } else { target.width() })?;
+        let values =
+            self.read_numbers(sampler.output, if is_scalar { 1 } else { target.width() })?;
         let needed = times.len().saturating_mul(interpolation.values_per_key() * target.width());
         ensure!(
             values.len() == needed,
@@ -137,11 +142,11 @@ impl Reader<'_> {
     }
 
     /// The components of all an accessor's elements, of which each must have `width`.
-    fn numbers(&mut self, index: usize, width: usize) -> Result<Vec<f32>> {
+    fn read_numbers(&mut self, index: usize, width: usize) -> Result<Vec<f32>> {
         let accessor = self.buffers.accessor_or_zeros(index, width..=width)?;
-        let total = accessor.count().saturating_mul(width).saturating_add(self.numbers);
+        let total = accessor.count().saturating_mul(width).saturating_add(self.numbers_read);
         ensure!(total <= MAX_NUMBERS, TooLarge, "keys are past the limit of {MAX_NUMBERS} numbers");
-        self.numbers = total;
+        self.numbers_read = total;
         let elements = (0..accessor.count()).map(|at| accessor.get(at).to_array());
         let numbers: Vec<_> =
             elements.flat_map(|element| element.into_iter().take(width)).collect();

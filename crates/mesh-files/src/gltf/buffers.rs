@@ -15,6 +15,7 @@ use crate::error::{Error, ErrorKind, Result, bail, ensure};
 /// The data of a [`Document`](super::Document).
 pub struct Buffers<'a> {
     pub(super) root: &'a Root,
+    /// Each buffer's bytes, or why it could not be loaded, which is reported only if it is used.
     contents: Vec<Result<Cow<'a, [u8]>>>,
 }
 
@@ -59,10 +60,10 @@ impl<'a> Buffers<'a> {
         let end = view.byte_offset.saturating_add(view.byte_length);
         let range = usize::try_from(view.byte_offset).ok().zip(usize::try_from(end).ok());
         let Some(bytes) = range.and_then(|(start, end)| buffer.get(start..end)) else {
-            let held = buffer.len();
+            let available = buffer.len();
             bail!(
                 Truncated,
-                "its buffer is cut short: {held} bytes, where view {index} needs {end}"
+                "its buffer is cut short: {available} bytes, where view {index} needs {end}"
             );
         };
         Ok(bytes)
@@ -84,7 +85,8 @@ impl<'a> Buffers<'a> {
         self.accessor_or_zeros(index, components)
     }
 
-    /// An accessor with no data stands for zeros, and for as many of them as it claims.
+    /// Like [`accessor`](Self::accessor), but one with no data reads as zeros, as glTF specifies.
+    /// Its count is then not bounded by any buffer, so the caller must check it.
     pub(super) fn accessor_or_zeros(
         &self,
         index: usize,
@@ -95,7 +97,7 @@ impl<'a> Buffers<'a> {
             Ok(View { index, bytes, stride: self.root.buffer_views[index].byte_stride })
         };
         Accessor::new(item(&self.root.accessors, "accessor", index)?, components, &view)
-            .map_err(|error| error.within(format_args!("accessor {index}")))
+            .map_err(|error| error.context(format_args!("accessor {index}")))
     }
 }
 
@@ -108,7 +110,7 @@ impl fmt::Debug for Buffers<'_> {
 fn load_uri(uri: &str, fetch: &mut dyn FnMut(&str) -> io::Result<Vec<u8>>) -> Result<Vec<u8>> {
     let Some(data) = uri.strip_prefix("data:") else {
         let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        let named = |error| Error::from(error).within(format_args!("its buffer {name:?}"));
+        let named = |error| Error::from(error).context(format_args!("its buffer {name:?}"));
         return fetch(&name).map_err(named);
     };
     // Writers differ in whether they pad the text and break it into lines.

@@ -1,4 +1,4 @@
-//! A `.gltf` or `.glb` file, opened as far as its JSON.
+//! Splitting a `.gltf` or `.glb` file into its JSON and binary chunk, and parsing the JSON.
 
 use std::borrow::Cow;
 use std::io;
@@ -43,11 +43,11 @@ impl<'a> Document<'a> {
 
     /// Checks that the geometry needs no extension but those that the caller has `handled`.
     ///
-    /// Quantised attributes pass, and so do extensions that change only the look.
+    /// Quantised attributes are accepted, and so are extensions that affect only appearance.
     ///
     /// # Errors
     ///
-    /// Names the first other entry of `extensionsRequired`.
+    /// If `extensionsRequired` has any other entry. The message names the first.
     pub fn check_extensions(&self, handled: &[&str]) -> Result<()> {
         extensions::check(&self.root.extensions_required, handled, unpadded(&self.json))
     }
@@ -57,17 +57,18 @@ impl<'a> Document<'a> {
     ///
     /// # Errors
     ///
-    /// If the nodes are not a tree, name what the file lacks, or show over 2²² primitives.
+    /// If the nodes are not a tree, refer to a node or mesh that does not exist, or instance more
+    /// than 2²² primitives.
     pub fn primitives(&self) -> Result<Vec<(&Primitive, DAffine3)>> {
         let scene = scene::Scene::new(&self.root)?;
         let placed = scene.instances.iter().flat_map(|instance| {
-            let transform = DAffine3::from_mat4(scene.world[instance.place]);
+            let transform = DAffine3::from_mat4(scene.world[instance.rig_node]);
             instance.mesh.primitives.iter().map(move |primitive| (primitive, transform))
         });
         Ok(placed.collect())
     }
 
-    /// How many elements an accessor claims to have. Nothing has checked the claim.
+    /// An accessor's declared number of elements, not yet checked against its buffer.
     ///
     /// # Errors
     ///
@@ -77,12 +78,14 @@ impl<'a> Document<'a> {
         Ok(usize::try_from(count).unwrap_or(usize::MAX))
     }
 
-    /// Loads the buffers. Those in other files come from `fetch`, by their decoded names, so it
-    /// must decide which paths it is willing to open.
+    /// Loads the buffers. `fetch` is called with the percent-decoded URI of each one that is in
+    /// another file. The file chooses those names, so `fetch` must decide which paths it is willing
+    /// to open.
     ///
     /// # Errors
     ///
-    /// If together they are over `byte_limit`. One that cannot be had is an error only when used.
+    /// If the buffers total more than `byte_limit` bytes. A buffer that cannot be loaded is an
+    /// error only once it is used.
     pub fn buffers(
         &self,
         byte_limit: u64,
@@ -117,9 +120,9 @@ fn take_chunk<'a>(bytes: &mut &'a [u8], kind: &[u8; 4]) -> Result<Option<&'a [u8
     if found != kind {
         return Ok(None);
     }
-    let (length, held) = (u32::from_le_bytes(*length) as usize, &bytes[CHUNK_HEADER..]);
-    let Some((chunk, rest)) = held.split_at_checked(length) else {
-        bail!(Truncated, "a chunk is cut short: {} of {length} bytes", held.len());
+    let (length, available) = (u32::from_le_bytes(*length) as usize, &bytes[CHUNK_HEADER..]);
+    let Some((chunk, rest)) = available.split_at_checked(length) else {
+        bail!(Truncated, "a chunk is cut short: {} of {length} bytes", available.len());
     };
     *bytes = rest;
     Ok(Some(chunk))

@@ -10,13 +10,14 @@ use crate::mesh::{MAX_ELEMENTS, check_count};
 
 pub(super) struct Decoded {
     mesh: draco_core::Mesh,
+    /// The Draco id of each compressed attribute, by its glTF name.
     ids: Attributes,
 }
 
 impl Decoded {
     pub(super) fn new(compressed: &Compressed, buffers: &Buffers<'_>) -> Result<Self> {
-        let most = MAX_ELEMENTS as u64;
-        let limits = DecodeLimits::default().with_max_points(most).with_max_faces(most);
+        let limit = MAX_ELEMENTS as u64;
+        let limits = DecodeLimits::default().with_max_points(limit).with_max_faces(limit);
         let mut input =
             DecoderBuffer::new(buffers.view(compressed.buffer_view)?).with_limits(limits);
         let mut mesh = draco_core::Mesh::new();

@@ -15,7 +15,8 @@ pub(super) struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
-    /// `vertex_count` is what the accessor of the positions claims, and is within the limit.
+    /// `vertex_count` is the declared count of the `POSITION` accessor, which the caller has
+    /// checked against the limit. Draco data overrides it with its own.
     pub(super) fn new(
         primitive: &'a Primitive,
         vertex_count: usize,
@@ -47,7 +48,7 @@ impl<'a> Geometry<'a> {
                 return Ok(Some(values));
             }
         }
-        self.per_vertex(accessor).map(Some).map_err(|error| error.within(name))
+        self.per_vertex(accessor).map(Some).map_err(|error| error.context(name))
     }
 
     /// The elements of an accessor that must have one for each vertex.
@@ -76,13 +77,13 @@ impl<'a> Geometry<'a> {
             }
             None => (0..check_count(self.vertex_count, "vertices")?).collect(),
         };
-        let runs = corners.array_windows();
+        let windows = corners.array_windows();
         Ok(match self.primitive.mode {
-            Some(json::TRIANGLE_STRIP) => runs
+            Some(json::TRIANGLE_STRIP) => windows
                 .enumerate()
                 .map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [a, c, b] })
                 .collect(),
-            Some(json::TRIANGLE_FAN) => runs.map(|&[_, b, c]| [b, c, corners[0]]).collect(),
+            Some(json::TRIANGLE_FAN) => windows.map(|&[_, b, c]| [b, c, corners[0]]).collect(),
             _ => {
                 let (triangles, rest) = corners.as_chunks();
                 ensure!(

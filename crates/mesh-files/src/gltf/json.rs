@@ -1,4 +1,4 @@
-//! The parts of glTF's JSON that lead to geometry.
+//! The parts of glTF's JSON that describe geometry.
 //!
 //! The `gltf` crate cannot stand in for this: it drops attributes that extensions define, such as
 //! those of splats, and refuses a whole file for an empty scene or a flaw in a material.
@@ -26,7 +26,8 @@ pub(super) const TRIANGLE_FAN: u32 = 6;
 
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 
-/// Materials, skins and animations stay unparsed, so that a flaw in one spoils only what needs it.
+/// The top level of the JSON. Materials, skins and animations stay untyped until they are needed,
+/// so that an error in one does not fail the whole file.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Root {
@@ -113,7 +114,7 @@ pub(super) struct SparseRun {
     pub(super) buffer_view: usize,
     #[serde(default)]
     pub(super) byte_offset: u64,
-    /// Only indices have one.
+    /// Present for the indices only; the values have their accessor's type.
     #[serde(default)]
     pub(super) component_type: u32,
 }
@@ -158,12 +159,13 @@ impl Primitive {
     ///
     /// If the entry is not a `T`.
     pub fn extension<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        parse(&self.extensions[name]).map_err(|error| error.within(name))
+        parse(&self.extensions[name]).map_err(|error| error.context(name))
     }
 }
 
 impl Compressed {
-    /// A primitive that also has its plain data is read from that.
+    /// The primitive's Draco data, or `None` if it has none, or has an uncompressed fallback and
+    /// the file does not require Draco.
     pub(super) fn of(primitive: &Primitive, positions: usize, root: &Root) -> Result<Option<Self>> {
         let is_required = root.extensions_required.iter().any(|name| name == DRACO);
         let is_plain = item(&root.accessors, "accessor", positions)?.buffer_view.is_some();
@@ -181,6 +183,7 @@ pub(super) fn parse<T: DeserializeOwned>(value: &Value) -> Result<T> {
     T::deserialize(value).or_else(|error| bail!(Invalid, "{error}"))
 }
 
+/// `items[index]`, or an error in which `what` names the kind of item.
 pub(super) fn item<'a, T>(items: &'a [T], what: &str, index: usize) -> Result<&'a T> {
     let Some(item) = items.get(index) else {
         bail!(Invalid, "it refers to {what} {index}, and has only {}", items.len());

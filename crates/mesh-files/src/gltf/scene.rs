@@ -1,4 +1,4 @@
-//! The tree of nodes, and the meshes that the default scene shows.
+//! The tree of nodes, and the mesh instances in the default scene.
 
 use glam::{DMat4, DVec3, Quat, Vec3, Vec4};
 
@@ -6,45 +6,46 @@ use super::json::{self, Root, item};
 use crate::error::{Result, bail, ensure};
 use crate::rig::{Node, Transform, world_matrices};
 
-/// The most primitives that a scene may show, counting every instance.
+/// The most primitives in a scene, counting every instance.
 const MAX_PRIMITIVES: usize = 1 << 22;
 
-/// The place of a node at the origin that is added to the file's, as the parent of all.
-const ORIGIN: usize = 0;
+/// The rig node that is added at the origin, as the parent of all the file's root nodes.
+const ROOT_NODE: usize = 0;
 
-/// A node's place is its index in `nodes`, where parents come before their children.
+/// The file's nodes, reordered so that parents come before their children. An index in that order
+/// is called a rig node, since the rig keeps the same list.
 pub(super) struct Scene<'a> {
     pub(super) nodes: Vec<Node>,
-    /// The stored transform from each place to the world.
+    /// The transform from each rig node to the world, in the stored pose.
     pub(super) world: Vec<DMat4>,
-    /// The place of each of the file's nodes. Those in a cycle outside the scene have none.
-    pub(super) places: Vec<Option<usize>>,
+    /// The rig node of each of the file's nodes. Nodes in a cycle outside the scene have none.
+    pub(super) rig_nodes: Vec<Option<usize>>,
     pub(super) instances: Vec<Instance<'a>>,
 }
 
-/// A mesh, where one node shows it.
+/// A mesh as one node instances it. In a file with no scene, a mesh may have no node.
 pub(super) struct Instance<'a> {
     pub(super) mesh: &'a json::Mesh,
     pub(super) node: Option<&'a json::Node>,
-    pub(super) place: usize,
+    pub(super) rig_node: usize,
 }
 
 impl<'a> Scene<'a> {
     pub(super) fn new(root: &'a Root) -> Result<Self> {
         let mut scene = Self {
-            nodes: vec![Node { parent: ORIGIN, transform: Transform::IDENTITY }],
+            nodes: vec![Node { parent: ROOT_NODE, transform: Transform::IDENTITY }],
             world: Vec::new(),
-            places: vec![None; root.nodes.len()],
+            rig_nodes: vec![None; root.nodes.len()],
             instances: Vec::new(),
         };
         let parentless = parentless(root);
         let has_scene = !root.scenes.is_empty() && !root.nodes.is_empty();
-        let shown = if has_scene { default_scene(root)? } else { &parentless };
-        scene.add_trees(root, shown, true)?;
+        let roots = if has_scene { default_scene(root)? } else { &parentless };
+        scene.add_trees(root, roots, true)?;
         // The joints of a skin may be outside the scene.
         scene.add_trees(root, &parentless, false)?;
         if !has_scene && scene.instances.is_empty() {
-            let at_origin = |mesh| Instance { mesh, node: None, place: ORIGIN };
+            let at_origin = |mesh| Instance { mesh, node: None, rig_node: ROOT_NODE };
             scene.instances = root.meshes.iter().map(at_origin).collect();
         }
         let primitives = scene.instances.iter().map(|instance| instance.mesh.primitives.len());
@@ -57,12 +58,14 @@ impl<'a> Scene<'a> {
         Ok(scene)
     }
 
-    /// Adds `tops` and all below them, depth first. Flaws matter only in trees that are `shown`.
-    fn add_trees(&mut self, root: &'a Root, tops: &[usize], shown: bool) -> Result<()> {
-        let mut pending: Vec<_> = tops.iter().rev().map(|&index| (index, ORIGIN)).collect();
+    /// Adds `roots` and their descendants, depth first. Unless the trees are `in_scene`, their
+    /// meshes are not instanced, and nodes that are missing or already added are skipped with no
+    /// error.
+    fn add_trees(&mut self, root: &'a Root, roots: &[usize], in_scene: bool) -> Result<()> {
+        let mut pending: Vec<_> = roots.iter().rev().map(|&index| (index, ROOT_NODE)).collect();
         while let Some((index, parent)) = pending.pop() {
-            let is_new = self.places.get(index) == Some(&None);
-            if !is_new && !shown {
+            let is_new = self.rig_nodes.get(index) == Some(&None);
+            if !is_new && !in_scene {
                 continue;
             }
             let node = item(&root.nodes, "node", index)?;
@@ -71,27 +74,28 @@ impl<'a> Scene<'a> {
                 Invalid,
                 "node {index} has two parents, or is its own ancestor in a cycle"
             );
-            let place = self.nodes.len();
-            self.places[index] = Some(place);
+            let rig_node = self.nodes.len();
+            self.rig_nodes[index] = Some(rig_node);
             self.nodes.push(Node { parent, transform: transform(node) });
-            if let Some(mesh) = node.mesh.filter(|_| shown) {
+            if let Some(mesh) = node.mesh.filter(|_| in_scene) {
                 let mesh = item(&root.meshes, "mesh", mesh)?;
-                self.instances.push(Instance { mesh, node: Some(node), place });
+                self.instances.push(Instance { mesh, node: Some(node), rig_node });
             }
-            pending.extend(node.children().iter().rev().map(|&child| (child, place)));
+            pending.extend(node.children().iter().rev().map(|&child| (child, rig_node)));
         }
         Ok(())
     }
 
-    pub(super) fn place(&self, node: usize) -> Result<usize> {
-        let Some(place) = *item(&self.places, "node", node)? else {
+    /// The rig node of the file's node `node`.
+    pub(super) fn rig_node(&self, node: usize) -> Result<usize> {
+        let Some(rig_node) = *item(&self.rig_nodes, "node", node)? else {
             bail!(Invalid, "node {node} is its own ancestor in a cycle");
         };
-        Ok(place)
+        Ok(rig_node)
     }
 }
 
-/// The top nodes of the scene that the file names, or else of the first that has any.
+/// The root nodes of the file's default scene, or else of the first scene that has any.
 fn default_scene(root: &Root) -> Result<&[usize]> {
     let first_with_nodes = || root.scenes.iter().position(|scene| !scene.nodes.is_empty());
     Ok(&item(&root.scenes, "scene", root.scene.or_else(first_with_nodes).unwrap_or(0))?.nodes)

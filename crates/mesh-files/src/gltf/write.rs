@@ -21,28 +21,29 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 const ALIGNMENT: usize = 4;
 
 pub(crate) fn write(mesh: &Mesh, out: &mut dyn Write) -> Result<()> {
-    let mut file = File::default();
+    let mut glb = GlbBuilder::default();
     for runs in mesh.runs().chunk_by(|(a, _), (b, _)| a.name() == b.name()) {
-        file.add_object(mesh, runs)?;
+        glb.add_object(mesh, runs)?;
     }
-    let mut json = file.json().to_string().into_bytes();
+    let mut json = glb.json().to_string().into_bytes();
     json.resize(json.len().next_multiple_of(ALIGNMENT), b' ');
     let length = |length: usize| match u32::try_from(length) {
         Ok(length) => Ok(length.to_le_bytes()),
         Err(_) => bail!(TooLarge, "it would take {length} bytes, and a GLB holds at most 4 GiB"),
     };
-    let total = length(GLB_HEADER + 2 * CHUNK_HEADER + json.len() + file.buffer.len())?;
+    let total = length(GLB_HEADER + 2 * CHUNK_HEADER + json.len() + glb.buffer.len())?;
     out.write_all([*b"glTF", 2_u32.to_le_bytes(), total].as_flattened())?;
-    for (kind, chunk) in [(b"JSON", &json), (b"BIN\0", &file.buffer)] {
+    for (kind, chunk) in [(b"JSON", &json), (b"BIN\0", &glb.buffer)] {
         out.write_all([length(chunk.len())?, *kind].as_flattened())?;
         out.write_all(chunk)?;
     }
     Ok(())
 }
 
-/// Accessor `i` is all of buffer view `i`, and node `i` shows mesh `i`.
+/// The JSON and the buffer of the file being written. Accessor `i` covers all of buffer view `i`,
+/// and node `i` has mesh `i`.
 #[derive(Default)]
-struct File {
+struct GlbBuilder {
     buffer: Vec<u8>,
     views: Vec<Value>,
     accessors: Vec<Value>,
@@ -52,15 +53,16 @@ struct File {
     nodes: Vec<Value>,
 }
 
-impl File {
+impl GlbBuilder {
     fn add_object(&mut self, mesh: &Mesh, runs: &[Run]) -> Result<()> {
         let corners = corners_of(runs);
         let vertices = Vertices::new(mesh, corners.clone())?;
         let attributes = self.add_attributes(&vertices);
         let mut primitives = Vec::new();
         for runs in runs.chunk_by(|(a, _), (b, _)| a.material == b.material) {
-            let own = corners_of(runs);
-            let indices = &vertices.indices[own.start - corners.start..own.end - corners.start];
+            let run_corners = corners_of(runs);
+            let indices = &vertices.indices
+                [run_corners.start - corners.start..run_corners.end - corners.start];
             let accessor = json!({"type": "SCALAR", "componentType": UNSIGNED_INT});
             let words = indices.iter().map(|index| [index.to_le_bytes()]);
             let indices = self.add_accessor(accessor, ELEMENT_ARRAY_BUFFER, words);
@@ -90,7 +92,7 @@ impl File {
         }
         let mut attributes = json!({"POSITION": position});
         if vertices.has_normals {
-            // glTF allows only unit normals, even where no triangle gives a direction.
+            // glTF requires unit normals, so a zero normal is replaced by an arbitrary one.
             let normals = vertices.list.iter().map(|vertex| vertex.normal.normalize_or(Vec3::Y));
             attributes["NORMAL"] = self.add_floats("VEC3", normals.map(<[f32; 3]>::from)).into();
         }
@@ -130,7 +132,7 @@ impl File {
 
     fn material(&mut self, name: &Arc<str>) -> usize {
         *self.material_indices.entry(name.clone()).or_insert_with(|| {
-            // glTF's default material is a metal, which is black in a scene with no surroundings.
+            // Materials are metallic by default, and so render black without an environment map.
             self.materials
                 .push(json!({"name": **name, "pbrMetallicRoughness": {"metallicFactor": 0}}));
             self.materials.len() - 1

@@ -1,4 +1,4 @@
-//! Reading an OBJ file's vertices, faces and names. Every other line is passed over.
+//! Reading an OBJ file's vertices, faces and names. Every other line is ignored.
 
 use glam::Vec2;
 
@@ -8,11 +8,11 @@ use crate::mesh::{Mesh, Part, check_count};
 use crate::model::Model;
 use crate::text::{self, is_blank, quoted};
 
-/// Returns `None` for text that has no vertices, and so is something else.
+/// Returns `None` if the text has no vertices, and so is not an OBJ file.
 pub(crate) fn read(text: &str) -> Result<Option<Model>> {
     let faces = Faces::new("line", 1);
-    let mut file = File { line: 0, mesh: Mesh::default(), faces, names: Part::default() };
-    let ends_with_word =
+    let mut parser = Parser { line: 0, mesh: Mesh::default(), faces, names: Part::default() };
+    let ends_the_file =
         |word: &str| word.as_bytes().as_ptr_range().end == text.as_bytes().as_ptr_range().end;
     let mut lines = text::lines(text);
     let mut words = Vec::new();
@@ -21,35 +21,39 @@ pub(crate) fn read(text: &str) -> Result<Option<Model>> {
         let mut continued = split(text, &mut words);
         let Some(keyword) = words.first() else { continue };
         let is = |name: &str| keyword.eq_ignore_ascii_case(name);
-        // Only these statements continue: on others, a last backslash may end a Windows path.
+        // Only these statements can be continued with a backslash. On other lines, a final
+        // backslash may be the end of a Windows path.
         let statement = match () {
-            () if is("v") => File::position,
-            () if is("vt") => File::uv,
-            () if is("f") || is("fo") => File::face,
+            () if is("v") => Parser::position,
+            () if is("vt") => Parser::uv,
+            () if is("f") || is("fo") => Parser::face,
             () => {
-                file.name(keyword, text);
+                parser.name(keyword, text);
                 continue;
             }
         };
         while continued && let Some((_, text)) = lines.next() {
             continued = split(text, &mut words);
         }
-        if !is_prose(&words[1..]) {
-            file.line = line;
-            statement(&mut file, &words[1..]).map_err(|e| e.within(format_args!("line {line}")))?;
+        if !is_stray_text(&words[1..]) {
+            parser.line = line;
+            statement(&mut parser, &words[1..])
+                .map_err(|e| e.context(format_args!("line {line}")))?;
         }
+        // A file that ends in a corner with fewer indices than the face's first, as in
+        // `f 1/1 2/2 3`, was cut short.
         if let [_, first, .., last] = words[..]
-            && ends_with_word(last)
+            && ends_the_file(last)
         {
             let parts = |word: &str| word.split('/').filter(|part| !part.is_empty()).count();
-            let whole = parts(last) >= parts(first);
-            ensure!(whole, Truncated, "line {line}: the file is cut short in a face");
+            let is_complete = parts(last) >= parts(first);
+            ensure!(is_complete, Truncated, "line {line}: the file is cut short in a face");
         }
     }
-    if file.mesh.positions.is_empty() {
+    if parser.mesh.positions.is_empty() {
         return Ok(None);
     }
-    file.faces.finish(Model { mesh: file.mesh, ..Model::default() }).map(Some)
+    parser.faces.finish(Model { mesh: parser.mesh, ..Model::default() }).map(Some)
 }
 
 /// Appends the words of `line`. Returns whether a backslash continues it on the next.
@@ -60,8 +64,9 @@ fn split<'a>(line: &'a str, words: &mut Vec<&'a str>) -> bool {
     continued.is_some()
 }
 
-/// Whether these are words like those of `v x y z`, which mean to define nothing.
-fn is_prose(words: &[&str]) -> bool {
+/// Whether a statement's arguments are all non-numeric words, as in `v x y z`. Such a line is a
+/// remark that lacks its `#`, and is skipped.
+fn is_stray_text(words: &[&str]) -> bool {
     let is_word = |word: &&str| {
         word.starts_with(char::is_alphabetic)
             && !word.to_ascii_lowercase().starts_with("nan")
@@ -70,32 +75,35 @@ fn is_prose(words: &[&str]) -> bool {
     !words.is_empty() && words.iter().all(is_word)
 }
 
-/// The statements so far.
-struct File {
+/// What the statements read so far have defined.
+struct Parser {
     line: usize,
     mesh: Mesh,
     faces: Faces,
-    /// What the next face is called.
+    /// The object, group and material of the next face.
     names: Part,
 }
 
-impl File {
-    /// A weight or a colour may follow the coordinates.
+impl Parser {
+    /// Reads a `v` statement. A weight or a colour after the coordinates is ignored.
     fn position(&mut self, words: &[&str]) -> Result<()> {
         self.mesh.positions.push(text::position(words)?);
         check_count(self.mesh.positions.len(), "vertices").map(drop)
     }
 
-    /// Exporters write NaN for corners that were never unwrapped, which is no reason to refuse a mesh.
+    /// Reads a `vt` statement. Exporters write NaN for corners that were never unwrapped, so NaN
+    /// reads as 0.
     fn uv(&mut self, words: &[&str]) -> Result<()> {
         ensure!(!words.is_empty(), Invalid, "a texture coordinate needs a number");
-        let value =
-            |word: &&str| if text::is_undefined(word) { Ok(0.0) } else { text::coordinate(word) };
+        let value = |word: &&str| {
+            if text::is_nan_spelling(word) { Ok(0.0) } else { text::coordinate(word) }
+        };
         let uvs = &mut self.mesh.uvs.values;
         uvs.push(Vec2::new(value(&words[0])?, words.get(1).map_or(Ok(0.0), value)?));
         check_count(uvs.len(), "texture coordinates").map(drop)
     }
 
+    /// Reads an `f` statement, whose corners are `position/uv/normal`. Normals are ignored.
     fn face(&mut self, words: &[&str]) -> Result<()> {
         let (positions, uvs) = (self.mesh.positions.len(), self.mesh.uvs.values.len());
         let corner = |word: &&str| {
@@ -112,7 +120,7 @@ impl File {
         self.faces.push(self.line, words.iter().map(corner))
     }
 
-    /// Takes the name from `line`, if `keyword` gives one.
+    /// Reads an `o`, `g`, `usemtl` or `mtllib` statement, and ignores any other.
     fn name(&mut self, keyword: &str, line: &str) {
         // 3ds Max calls its materials `Material #25`, so only a `#` on its own starts a comment.
         let name = || {
@@ -130,11 +138,12 @@ impl File {
             self.mesh.material_libraries.extend(is("mtllib").then(|| name().to_owned()));
             return;
         }
-        self.mesh.name_from(self.faces.triangle_count(), &self.names);
+        self.mesh.start_part(self.faces.triangle_count(), &self.names);
     }
 }
 
-/// Indices count from 1, or back from the last of the `defined` so far.
+/// Converts an OBJ index to one from 0. Positive indices count from 1, and negative ones back from
+/// the last of the `defined` so far.
 fn index(word: &str, defined: usize, what: &str) -> Result<u32> {
     let Ok(index) = word.parse::<i64>() else {
         bail!(Invalid, "{} is not a {what} index", quoted(word));

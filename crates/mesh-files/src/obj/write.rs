@@ -10,7 +10,8 @@ use crate::text;
 /// A number of positions, of texture coordinates and of normals.
 type Counts = [usize; 3];
 
-/// Each object is followed by those of its vertices that no earlier object needed.
+/// Writes the mesh with its vertices in their original order. After each `o` come the vertices that
+/// the object's faces need and that are not yet written, and the last object takes all the rest.
 pub(crate) fn write(mesh: &Mesh, out: &mut dyn Write) -> Result<()> {
     let mut writer = Writer::new([mesh], out)?;
     let mut written = Counts::default();
@@ -49,7 +50,8 @@ fn counts(mesh: &Mesh) -> Counts {
     [mesh.positions.len(), mesh.uvs.values.len(), mesh.normals.values.len()]
 }
 
-/// How many of each kind, from the first on, must be written before `corners`.
+/// How many positions, texture coordinates and normals must be written before the faces of
+/// `corners` can refer to them.
 fn counts_used(mesh: &Mesh, corners: Range<usize>) -> Counts {
     let count = |index: &dyn Fn(usize) -> Option<u32>| {
         corners.clone().filter_map(index).max().map_or(0, |highest| highest as usize + 1)
@@ -103,9 +105,10 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// `earlier` is what other meshes have put in the file.
+    /// Writes the faces of `runs`. Their indices are offset by `earlier`, the counts of the meshes
+    /// already in the file.
     fn faces(&mut self, mesh: &Mesh, runs: &[Run], earlier: Counts) -> Result<()> {
-        let number = |kind: usize, index: u32| earlier[kind] + index as usize + 1;
+        let file_index = |kind: usize, index: u32| earlier[kind] + index as usize + 1;
         for (part, corners) in runs {
             if part.group != self.names.group {
                 self.name("g", &part.group)?;
@@ -119,9 +122,9 @@ impl<'a> Writer<'a> {
                 let normals = triangle_indices(&mesh.normals, first);
                 write!(self.out, "f")?;
                 for corner in 0..3 {
-                    write!(self.out, " {}", number(0, mesh.indices[first + corner]))?;
-                    let uv = uvs.map(|uvs| number(1, uvs[corner]));
-                    match (uv, normals.map(|normals| number(2, normals[corner]))) {
+                    write!(self.out, " {}", file_index(0, mesh.indices[first + corner]))?;
+                    let uv = uvs.map(|uvs| file_index(1, uvs[corner]));
+                    match (uv, normals.map(|normals| file_index(2, normals[corner]))) {
                         (Some(uv), Some(normal)) => write!(self.out, "/{uv}/{normal}")?,
                         (Some(uv), None) => write!(self.out, "/{uv}")?,
                         (None, Some(normal)) => write!(self.out, "//{normal}")?,
@@ -135,7 +138,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// The format wants a value on every corner of a face or on none.
+/// The indices of a triangle's three values, or `None` unless it has all three: OBJ does not allow
+/// a face to have only some.
 fn triangle_indices<T: Copy>(values: &PerCorner<T>, first: usize) -> Option<[u32; 3]> {
     Some([values.index(first)?, values.index(first + 1)?, values.index(first + 2)?])
 }

@@ -28,7 +28,7 @@ pub(super) enum Scalar {
 
 pub(super) struct Property {
     pub(super) name: String,
-    /// The type of its length, if it is a list.
+    /// The type of the list's length, if the property is a list.
     pub(super) length: Option<Scalar>,
     pub(super) scalar: Scalar,
 }
@@ -56,16 +56,17 @@ impl Header {
     /// Returns the header and the bytes after it.
     pub(super) fn parse(mut bytes: &[u8]) -> Result<(Self, &[u8])> {
         let mut header = Self::default();
-        let mut after_lone_return = false;
+        let mut after_lone_cr = false;
         loop {
             let Some(end) = bytes.iter().position(|byte| matches!(byte, b'\n' | b'\r')) else {
                 bail!(Truncated, "it is cut short: its header has no \"end_header\"");
             };
             let line = String::from_utf8_lossy(&bytes[..end]);
-            // Where lines end in CR alone, an LF after the last is the first byte of the data.
-            let is_pair = bytes[end..].starts_with(b"\r\n") && !after_lone_return;
-            after_lone_return = bytes[end] == b'\r' && !is_pair;
-            bytes = &bytes[end + 1 + usize::from(is_pair)..];
+            // In a file whose lines end in CR alone, an LF after `end_header` is the first byte of
+            // the binary data.
+            let is_crlf = bytes[end..].starts_with(b"\r\n") && !after_lone_cr;
+            after_lone_cr = bytes[end] == b'\r' && !is_crlf;
+            bytes = &bytes[end + 1 + usize::from(is_crlf)..];
             header.line_count += 1;
 
             let words: Vec<_> = text::words(&line).collect();
@@ -74,11 +75,12 @@ impl Header {
                 return Ok((header, bytes));
             }
             let line = header.line_count;
-            header.statement(keyword, words).map_err(|e| e.within(format_args!("line {line}")))?;
+            header.statement(keyword, words).map_err(|e| e.context(format_args!("line {line}")))?;
         }
     }
 
-    /// Unknown lines are passed over: old versions of Blender wrote a comment without the keyword.
+    /// Reads one line of the header. Unknown keywords are ignored, since old versions of Blender
+    /// wrote comments without `comment`.
     fn statement(&mut self, keyword: &str, words: &[&str]) -> Result<()> {
         match (keyword.to_ascii_lowercase().as_str(), words) {
             ("format", [name, ..]) => self.encoding = Some(Encoding::parse(name)?),
@@ -114,7 +116,8 @@ impl Header {
 }
 
 impl Element {
-    /// Which property has the first of `names` that any has, among the lists or the scalars.
+    /// The index of the list or scalar property with one of `names`, which are in order of
+    /// preference.
     pub(super) fn find(&self, names: &[&str], is_list: bool) -> Option<usize> {
         names.iter().find_map(|&name| {
             self.properties.iter().position(|p| p.name == name && p.length.is_some() == is_list)

@@ -8,10 +8,11 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 
 use crate::mesh::Part;
 
+/// The characters that would end a word or a line, and the escape character itself.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
 
 pub(super) fn comment(part: &Part) -> String {
-    // Some readers look for the end of the header anywhere in a line.
+    // Some readers stop at `end_header` anywhere in a line, so a name must not contain it.
     let [object, group, material] = part.names().map(|name| {
         utf8_percent_encode(name, ESCAPED).to_string().replace("end_header", "end%5Fheader")
     });

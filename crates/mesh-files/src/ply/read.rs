@@ -1,9 +1,9 @@
-//! Reading the vertices, faces and triangle strips of a PLY file. Other elements are passed over.
+//! Reading the vertices, faces and triangle strips of a PLY file. Other elements are ignored.
 
 use glam::{DVec2, DVec3, Vec2};
 
 use super::header::{Element, Encoding, Header};
-use super::rows::{BinaryRows, Row, Rows, TextRows, whole};
+use super::rows::{BinaryRows, Row, Rows, TextRows, exact_u32};
 use crate::error::{Result, bail, ensure};
 use crate::faces::{Corner, Faces};
 use crate::mesh::{Mesh, PerCorner, check_count};
@@ -14,7 +14,8 @@ use crate::text;
 const RESTART: f64 = -1.0;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Model> {
-    // Editors and shells save text as UTF-16, which has a zero beside each letter of "ply".
+    // Some editors and shells save text as UTF-16, which puts a zero byte beside each letter of
+    // "ply".
     let decoded = bytes.iter().take(4).any(|&byte| byte == 0).then(|| text::decode(bytes));
     let (header, body) = Header::parse(decoded.as_deref().map_or(bytes, str::as_bytes))?;
     match header.encoding {
@@ -33,7 +34,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Model> {
     }
 }
 
-/// Which properties of an element's rows matter.
+/// What an element's rows hold, with the indices of the properties that are read.
 #[derive(Clone, Copy)]
 enum Layout {
     Vertex { position: [usize; 3], uv: Option<[usize; 2]> },
@@ -66,20 +67,20 @@ impl Layout {
 
 fn read_rows(header: &Header, rows: &mut dyn Rows) -> Result<Model> {
     check_counts(header)?;
-    let mut file =
-        File { mesh: Mesh::default(), vertex_uvs: Vec::new(), faces: Faces::new("face", 0) };
+    let mut parser =
+        Parser { mesh: Mesh::default(), vertex_uvs: Vec::new(), faces: Faces::new("face", 0) };
     let mut row = Row::default();
     for element in &header.elements {
         let layout = Layout::of(element)?;
         let count = if element.properties.is_empty() { 0 } else { element.count };
         for at in 0..count {
-            let read = rows.read(element, &mut row).and_then(|()| file.add(layout, at, &row));
-            read.map_err(|error| error.within(format_args!("{} {at} of {count}", element.name)))?;
+            let read = rows.read(element, &mut row).and_then(|()| parser.add(layout, at, &row));
+            read.map_err(|error| error.context(format_args!("{} {at} of {count}", element.name)))?;
         }
     }
-    let File { mut mesh, vertex_uvs, faces } = file;
+    let Parser { mut mesh, vertex_uvs, faces } = parser;
     if header.parts.is_sorted_by_key(|part| part.first_triangle) {
-        header.parts.iter().for_each(|part| mesh.name_from(part.first_triangle, part));
+        header.parts.iter().for_each(|part| mesh.start_part(part.first_triangle, part));
     }
     let mut model = faces.finish(Model { mesh, ..Model::default() })?;
     if model.mesh.uvs.values.is_empty() && vertex_uvs.len() == model.mesh.positions.len() {
@@ -100,6 +101,8 @@ fn check_counts(header: &Header) -> Result<()> {
         elements.map(|element| element.count).fold(0, usize::saturating_add)
     };
     if count("face") == 0 && count("tristrips") == 0 {
+        // Only splat files have these properties: the first is in plain ones, the second in
+        // compressed ones.
         let has_splats = |element: &Element| element.find(&["rot_0", "packed_rotation"], false);
         let are_splats = header.elements.iter().find_map(has_splats).is_some();
         let what = if are_splats { "Gaussian splats" } else { "a point cloud" };
@@ -109,17 +112,18 @@ fn check_counts(header: &Header) -> Result<()> {
     check_count(count("face"), "triangles").map(drop)
 }
 
-/// The rows so far.
-struct File {
-    /// Its texture coordinates are those that faces give, which win over `vertex_uvs`.
+/// What the rows read so far have defined.
+struct Parser {
+    /// The texture coordinates in here come from faces, and take precedence over `vertex_uvs`.
     mesh: Mesh,
     vertex_uvs: Vec<Vec2>,
     faces: Faces,
 }
 
-impl File {
+impl Parser {
     fn add(&mut self, layout: Layout, at: usize, row: &Row) -> Result<()> {
-        let corner = |index, uv| Ok(Corner { position: whole(index, "index of a vertex")?, uv });
+        let corner =
+            |index, uv| Ok(Corner { position: exact_u32(index, "index of a vertex")?, uv });
         match layout {
             Layout::Vertex { position, uv } => {
                 let position = DVec3::from(position.map(|axis| row.scalar(axis))).as_vec3();
@@ -141,7 +145,8 @@ impl File {
                 for strip in row.list(indices).split(|&index| index == RESTART) {
                     for (step, &[a, b, c]) in strip.array_windows().enumerate() {
                         let triangle = if step % 2 == 0 { [a, b, c] } else { [a, c, b] };
-                        // A strip turns by naming a vertex twice.
+                        // Strips repeat a vertex to turn or to join, which gives degenerate
+                        // triangles.
                         if a != b && b != c && c != a {
                             self.faces.push(at, triangle.into_iter().map(|i| corner(i, None)))?;
                         }
@@ -154,7 +159,8 @@ impl File {
     }
 }
 
-/// Exporters write NaN for corners that were never unwrapped.
+/// Replaces coordinates that are not finite with 0. Exporters write NaN for corners that were never
+/// unwrapped.
 fn finite_uv(uv: [f64; 2]) -> Vec2 {
     DVec2::from(uv).as_vec2().map(|value| if value.is_finite() { value } else { 0.0 })
 }

@@ -23,7 +23,8 @@ impl Row {
         &self.values[self.starts[property]..self.starts[property + 1]]
     }
 
-    /// Memory grows with the values that arrive, not with the length that a list claims.
+    /// Reads a row of `element`, taking each number from `next`. Nothing is reserved for the length
+    /// that a list claims, so a damaged length cannot exhaust memory.
     fn fill(
         &mut self,
         element: &Element,
@@ -34,7 +35,7 @@ impl Row {
         for property in &element.properties {
             self.starts.push(self.values.len());
             let length = match property.length {
-                Some(scalar) => whole(next(scalar)?, "length of a list")?,
+                Some(scalar) => exact_u32(next(scalar)?, "length of a list")?,
                 None => 1,
             };
             for _ in 0..length {
@@ -46,14 +47,16 @@ impl Row {
     }
 }
 
+/// `value` as a `u32`, if it is one exactly. `what` names it in the error.
 #[expect(clippy::cast_possible_truncation, reason = "the result is compared with the value")]
-pub(super) fn whole(value: f64, what: &str) -> Result<u32> {
+pub(super) fn exact_u32(value: f64, what: &str) -> Result<u32> {
     match value as u32 {
-        whole if f64::from(whole) == value => Ok(whole),
+        integer if f64::from(integer) == value => Ok(integer),
         _ => bail!(Invalid, "{value} cannot be the {what}"),
     }
 }
 
+/// The body of a PLY file, text or binary.
 pub(super) trait Rows {
     fn read(&mut self, element: &Element, row: &mut Row) -> Result<()>;
 
@@ -61,7 +64,8 @@ pub(super) trait Rows {
     fn has_more(&mut self) -> bool;
 }
 
-/// A row to a line. `lines` are numbered, and none is blank.
+/// A text body, with one row on each line. `lines` gives each line with its number, and skips blank
+/// ones.
 pub(super) struct TextRows<I> {
     pub(super) lines: I,
 }
@@ -81,11 +85,12 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Rows for TextRows<I> {
             };
             match number {
                 Some(number) => Ok(number),
-                None if text::is_undefined(word) => Ok(f64::NAN),
+                None if text::is_nan_spelling(word) => Ok(f64::NAN),
                 None => bail!(Invalid, "line {line}: {} is not a number", quoted(word)),
             }
         })?;
-        // Reading on would take one element's rows for another's, if a count is wrong.
+        // Extra numbers usually mean that a count in the header is wrong, and that this row belongs
+        // to another element.
         if words.next().is_some() {
             bail!(Invalid, "line {line} has more numbers than the header declares");
         }

@@ -13,6 +13,7 @@ pub(crate) fn write_binary(mesh: &Mesh, out: &mut dyn Write) -> Result<()> {
         numbers(vertex, &vertices).try_for_each(|number| out.write_all(&number.to_le_bytes()))?;
     }
     for triangle in vertices.indices.as_chunks::<3>().0 {
+        // The length of the list of indices.
         out.write_all(&[3])?;
         out.write_all(triangle.map(u32::to_le_bytes).as_flattened())?;
     }
@@ -33,7 +34,7 @@ pub(crate) fn write_text(mesh: &Mesh, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-/// Returns the vertices that the header declares.
+/// Writes the header, and returns the vertices that it declares, with seams split.
 fn write_header(mesh: &Mesh, format: &str, out: &mut dyn Write) -> Result<Vertices> {
     let vertices = Vertices::new(mesh, 0..mesh.indices.len())?;
     writeln!(out, "ply\nformat {format} 1.0")?;
@@ -41,7 +42,7 @@ fn write_header(mesh: &Mesh, format: &str, out: &mut dyn Write) -> Result<Vertic
         writeln!(out, "{}", names::comment(part))?;
     }
     writeln!(out, "element vertex {}", vertices.list.len())?;
-    for name in present(&vertices, ["x", "y", "z"], ["nx", "ny", "nz"], ["s", "t"]) {
+    for name in columns(&vertices, ["x", "y", "z"], ["nx", "ny", "nz"], ["s", "t"]) {
         writeln!(out, "property float {name}")?;
     }
     writeln!(out, "element face {}", mesh.triangles().len())?;
@@ -50,11 +51,12 @@ fn write_header(mesh: &Mesh, format: &str, out: &mut dyn Write) -> Result<Vertic
 }
 
 fn numbers(vertex: &Vertex, vertices: &Vertices) -> impl Iterator<Item = f32> {
-    present(vertices, vertex.position.into(), vertex.normal.into(), vertex.uv.into())
+    columns(vertices, vertex.position.into(), vertex.normal.into(), vertex.uv.into())
 }
 
-/// Those of a row's columns that the file has.
-fn present<T>(
+/// The columns of a vertex row: the position, and the normal and texture coordinate if the mesh has
+/// them.
+fn columns<T>(
     vertices: &Vertices,
     position: [T; 3],
     normal: [T; 3],

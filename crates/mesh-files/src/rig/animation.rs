@@ -1,10 +1,10 @@
-//! Keys, and the values between them, as in appendix C of the glTF 2 specification.
+//! Keyframes and their interpolation, as in appendix C of the glTF 2 specification.
 
 use std::ops::Range;
 
 use glam::{Quat, Vec4};
 
-/// Keys that move a [`Rig`](crate::Rig)'s nodes and morph weights.
+/// Keyframes that move a [`Rig`](crate::Rig)'s nodes and morph weights.
 #[derive(Clone, Debug)]
 pub struct Animation {
     pub(crate) name: String,
@@ -24,7 +24,7 @@ impl Animation {
     }
 }
 
-/// The keys of one property. There is at least one, and their times do not fall.
+/// The keyframes of one property. There is at least one, and their times never decrease.
 #[derive(Clone, Debug)]
 pub(crate) struct Channel {
     pub(crate) target: Target,
@@ -62,44 +62,45 @@ impl Target {
 }
 
 impl Interpolation {
-    /// A key of a spline has a tangent on either side of its value.
+    /// A spline's key is an in-tangent, a value and an out-tangent.
     pub(crate) fn values_per_key(self) -> usize {
         if self == Self::CubicSpline { 3 } else { 1 }
     }
 }
 
 impl Channel {
-    /// Replaces `value` with the one at `time`. The first and last keys hold for ever.
+    /// Replaces `value` with the channel's value at `time`, which is clamped to the times of the
+    /// keys.
     pub(super) fn sample(&self, time: f32, value: &mut Vec<f32>) {
         let next = self.times.partition_point(|&key| key <= time);
         let before = next.saturating_sub(1);
-        let [_, from, leaving] = self.key(before);
+        let [_, from, out_tangent] = self.key(before);
         value.clear();
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return value.extend(from);
         }
-        let [arriving, to, _] = self.key(next);
+        let [in_tangent, to, _] = self.key(next);
         let span = self.times[next] - self.times[before];
         let t = (time - self.times[before]) / span;
-        let lanes = 0..from.len();
+        let components = 0..from.len();
         match (self.interpolation, &self.target) {
             (Interpolation::CubicSpline, _) => {
                 // The cubic Hermite basis.
-                let of_to = t * t * (3.0 - 2.0 * t);
-                let (of_leaving, of_arriving) = (t * (t - 1.0) * (t - 1.0), t * t * (t - 1.0));
-                value.extend(lanes.map(|i| {
-                    let tangents = of_leaving * leaving[i] + of_arriving * arriving[i];
-                    (1.0 - of_to) * from[i] + of_to * to[i] + span * tangents
+                let to_weight = t * t * (3.0 - 2.0 * t);
+                let (out_weight, in_weight) = (t * (t - 1.0) * (t - 1.0), t * t * (t - 1.0));
+                value.extend(components.map(|i| {
+                    let tangents = out_weight * out_tangent[i] + in_weight * in_tangent[i];
+                    (1.0 - to_weight) * from[i] + to_weight * to[i] + span * tangents
                 }));
             }
             (_, Target::Rotation(_)) => {
                 value.extend(rotation(from).slerp(rotation(to), t).to_array())
             }
-            _ => value.extend(lanes.map(|i| (1.0 - t) * from[i] + t * to[i])),
+            _ => value.extend(components.map(|i| (1.0 - t) * from[i] + t * to[i])),
         }
     }
 
-    /// A key's arriving tangent, value and leaving tangent. Only a spline's tangents are not empty.
+    /// A key's in-tangent, value and out-tangent. The tangents are empty except in a spline.
     fn key(&self, key: usize) -> [&[f32]; 3] {
         let width = self.target.width();
         let value = |at: usize| &self.values[at * width..][..width];
@@ -110,7 +111,7 @@ impl Channel {
     }
 }
 
-/// Quantised keys, and points on a spline, are not of unit length.
+/// `value` as a unit quaternion. Quantised keys and points on a spline need normalising.
 pub(super) fn rotation(value: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(value).normalize_or(Vec4::W))
 }

@@ -1,4 +1,4 @@
-//! Skins, morph targets and animations, apart from the file that they came from.
+//! Skins, morph targets and animations, independent of any file format.
 
 mod animation;
 mod nodes;

@@ -9,7 +9,8 @@ pub(crate) struct Node {
     pub(crate) transform: Transform,
 }
 
-/// From a node to its parent. A georeferenced file's translations need doubles.
+/// The transform from a node's space to its parent's. Translations are `f64` for georeferenced
+/// files.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Transform {
     Matrix(DMat4),
@@ -19,7 +20,8 @@ pub(crate) enum Transform {
 impl Transform {
     pub(crate) const IDENTITY: Self = Self::Matrix(DMat4::IDENTITY);
 
-    /// The scale, rotation and translation. glTF forbids animating a matrix, but files do.
+    /// The scale, rotation and translation. A matrix is decomposed: glTF forbids animating a node
+    /// that has one, but some files do.
     pub(super) fn parts(self) -> (Vec3, Quat, DVec3) {
         match self {
             Self::Parts { scale, rotation, translation } => (scale, rotation, translation),

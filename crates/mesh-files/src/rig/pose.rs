@@ -26,8 +26,8 @@ impl Pose<'_> {
     /// This pose, moved by `amount` towards that of an animation at `time` seconds.
     ///
     /// An `amount` of 1 gives the animation's pose and 0 changes nothing. In between, each node's
-    /// own translation, rotation and scale are blended, so limbs keep their length. What the
-    /// animation does not move stays. Its first and last keys hold outside their times: to loop,
+    /// own translation, rotation and scale are blended, so limbs keep their length. Nodes that the
+    /// animation does not target are unchanged. `time` is clamped to the keys' times: to loop,
     /// pass `time % duration`.
     ///
     /// # Errors
@@ -71,7 +71,7 @@ impl Pose<'_> {
 
     /// For each joint, the transform from bind space to the world, inverse bind matrix included.
     pub fn joint_matrices(&self) -> Vec<Mat4> {
-        self.exact_joint_matrices().iter().map(|matrix| matrix.as_mat4()).collect()
+        self.joint_matrices_f64().iter().map(|matrix| matrix.as_mat4()).collect()
     }
 
     /// The vertices before skinning, with this pose's morph targets applied. In a file that has
@@ -89,7 +89,7 @@ impl Pose<'_> {
 
     /// The vertices in the world: morphed, and then skinned.
     pub fn positions(&self) -> Vec<Vec3> {
-        let (matrices, mut positions) = (self.exact_joint_matrices(), self.bind_positions());
+        let (matrices, mut positions) = (self.joint_matrices_f64(), self.bind_positions());
         let influences = self.rig.joints().iter().zip(self.rig.weights());
         for (position, (joints, weights)) in positions.iter_mut().zip(influences) {
             let influences = std::array::from_fn(|slot| (joints[slot].into(), weights[slot]));
@@ -99,7 +99,7 @@ impl Pose<'_> {
         positions
     }
 
-    fn exact_joint_matrices(&self) -> Vec<DMat4> {
+    fn joint_matrices_f64(&self) -> Vec<DMat4> {
         let world = world_matrices(&self.nodes);
         self.rig.joints.iter().map(|joint| world[joint.node] * joint.inverse_bind).collect()
     }

@@ -7,8 +7,8 @@ use super::nodes::Node;
 
 /// How the vertices of a [`Model`](crate::Model)'s mesh move.
 ///
-/// The whole file has one list of joints: those of each skin, and one for each node that shows a
-/// mesh with no skin. So every vertex is posed alike, by the sum over its four joints of
+/// The whole file has one list of joints: those of each skin, and one for each node that has a mesh
+/// with no skin. So one formula poses every vertex: the sum over its four joints of
 /// `weight * joint_matrix * bind_position`. The vertices are the mesh's, in order.
 #[derive(Clone, Debug)]
 pub struct Rig {
@@ -33,9 +33,9 @@ pub(crate) struct Joint {
 
 #[derive(Clone, Debug)]
 pub(crate) struct MorphTarget {
-    /// Which of the morph weights scales it.
+    /// The index of the morph weight that scales the offsets.
     pub(crate) weight: usize,
-    /// The vertices that it moves, and how far.
+    /// The index and offset of each vertex that the target moves.
     pub(crate) offsets: Vec<(usize, Vec3)>,
 }
 
@@ -59,7 +59,7 @@ impl Rig {
         &self.vertex_joints
     }
 
-    /// The weights of those joints, which add up to 1.
+    /// The weights of each vertex's four [joints](Self::joints), which add up to 1.
     pub fn weights(&self) -> &[[f32; 4]] {
         &self.vertex_weights
     }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use glam::Vec3;
 
-use super::{FACET, HEADER};
+use super::{FACET_BYTES, HEADER_BYTES};
 use crate::error::{Result, bail, ensure};
 use crate::faces::{Corner, Faces};
 use crate::mesh::{Mesh, Part, check_count};
@@ -13,8 +13,9 @@ use crate::model::Model;
 use crate::text;
 
 /// Whether the file is exactly as long as a binary STL with its count of facets.
-pub(crate) fn is_whole_binary(bytes: &[u8]) -> bool {
-    split_binary(bytes).is_some_and(|(count, body)| count.checked_mul(FACET) == Some(body.len()))
+pub(crate) fn has_binary_length(bytes: &[u8]) -> bool {
+    split_binary(bytes)
+        .is_some_and(|(count, body)| count.checked_mul(FACET_BYTES) == Some(body.len()))
 }
 
 /// Whether a file that starts with `head` is a text STL.
@@ -23,7 +24,7 @@ pub(crate) fn is_text(head: &str) -> bool {
     let is_statement = |words: &[&str]| phrases.iter().any(|phrase| starts_with(words, phrase));
     text::lines(head).any(|(_, line)| {
         let words: Vec<_> = text::words(line).collect();
-        // Some files have no line breaks.
+        // Some files have no line breaks, so on a `solid` line a statement may start at any word.
         let starts = if starts_with(&words, &["solid"]) { words.len() } else { 1 };
         (0..starts).any(|at| is_statement(&words[at..]))
     })
@@ -31,7 +32,7 @@ pub(crate) fn is_text(head: &str) -> bool {
 
 /// The count of facets that a binary file declares, and the bytes after it.
 fn split_binary(bytes: &[u8]) -> Option<(usize, &[u8])> {
-    let (count, body) = bytes.get(HEADER..)?.split_first_chunk()?;
+    let (count, body) = bytes.get(HEADER_BYTES..)?.split_first_chunk()?;
     Some((u32::from_le_bytes(*count) as usize, body))
 }
 
@@ -39,7 +40,7 @@ pub(crate) fn read_binary(bytes: &[u8]) -> Result<Model> {
     let Some((declared, body)) = split_binary(bytes) else {
         bail!(Truncated, "it is cut short in its header");
     };
-    let (facets, rest) = body.as_chunks::<FACET>();
+    let (facets, rest) = body.as_chunks::<FACET_BYTES>();
     // Writers that stream their output never go back to fill in the count.
     let count = if declared == 0 && rest.is_empty() { facets.len() } else { declared };
     ensure!(count > 0, Foreign, "it has no triangles");
@@ -54,6 +55,7 @@ pub(crate) fn read_binary(bytes: &[u8]) -> Result<Model> {
     let (mut model, mut welder) = (Model::default(), Welder::default());
     for (at, facet) in facets[..count].iter().enumerate() {
         let (vectors, _) = facet.as_chunks::<4>().0.as_chunks::<3>();
+        // The first vector is the facet's normal.
         for corner in &vectors[1..] {
             let position = Vec3::from(corner.map(f32::from_le_bytes));
             ensure!(position.is_finite(), Invalid, "facet {at} has a corner that is not finite");
@@ -61,15 +63,15 @@ pub(crate) fn read_binary(bytes: &[u8]) -> Result<Model> {
             model.mesh.indices.push(vertex);
         }
     }
-    let unread = body.len() - count * FACET;
-    if unread >= FACET {
+    let unread = body.len() - count * FACET_BYTES;
+    if unread >= FACET_BYTES {
         model.warnings.push(format!("ignored {unread} bytes after the {count} facets it declares"));
     }
     Ok(model)
 }
 
 pub(crate) fn read_text(text: &str) -> Result<Model> {
-    let mut file = TextFile {
+    let mut parser = TextParser {
         model: Model::default(),
         welder: Welder::default(),
         faces: Faces::new("line", 0),
@@ -81,29 +83,29 @@ pub(crate) fn read_text(text: &str) -> Result<Model> {
     for (line, text) in text::lines(text) {
         words.clear();
         words.extend(text::words(text));
-        file.line(line, &words).map_err(|error| error.within(format_args!("line {line}")))?;
+        parser.line(line, &words).map_err(|error| error.context(format_args!("line {line}")))?;
     }
-    ensure!(!file.in_facet, Truncated, "it is cut short in a facet");
-    if !file.ended {
-        file.model.warnings.push("it has no last \"endsolid\", and may be cut short".to_owned());
+    ensure!(!parser.in_facet, Truncated, "it is cut short in a facet");
+    if !parser.ended {
+        parser.model.warnings.push("it has no last \"endsolid\", and may be cut short".to_owned());
     }
-    file.faces.finish(file.model)
+    parser.faces.finish(parser.model)
 }
 
-/// The statements so far.
-struct TextFile {
+/// What the statements read so far have defined.
+struct TextParser {
     model: Model,
     welder: Welder,
     faces: Faces,
-    /// Those of the facet that is being read.
+    /// The corners of the facet that is being read.
     corners: Vec<Corner>,
     in_facet: bool,
     /// Whether the last solid has had its `endsolid`.
     ended: bool,
 }
 
-impl TextFile {
-    /// A line may hold any number of statements.
+impl TextParser {
+    /// Reads the statements on one line, of which there may be any number.
     fn line(&mut self, line: usize, mut words: &[&str]) -> Result<()> {
         while let [keyword, rest @ ..] = words {
             words = rest;
@@ -137,7 +139,7 @@ impl TextFile {
     fn start_solid(&mut self, name: &str) {
         self.welder = Welder::default();
         let names = Part { object: name.into(), ..Part::default() };
-        self.model.mesh.name_from(self.faces.triangle_count(), &names);
+        self.model.mesh.start_part(self.faces.triangle_count(), &names);
     }
 }
 
@@ -145,7 +147,7 @@ fn starts_with(words: &[&str], phrase: &[&str]) -> bool {
     words.len() >= phrase.len() && words.iter().zip(phrase).all(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
-/// The vertex at each position so far.
+/// Merges corners at exactly the same position, by mapping the position's bits to its vertex.
 #[derive(Default)]
 struct Welder(HashMap<[u32; 3], u32>);
 

@@ -4,17 +4,17 @@ use std::io::{self, Write};
 
 use glam::Vec3;
 
-use super::{FACET, HEADER};
+use super::{FACET_BYTES, HEADER_BYTES};
 use crate::error::Result;
 use crate::mesh::{Mesh, check_count, corners_of};
 use crate::text;
 
 pub(crate) fn write_binary(mesh: &Mesh, out: &mut dyn Write) -> Result<()> {
     // Many readers take a file that begins with "solid" for text.
-    write!(out, "{:HEADER$}", "binary STL")?;
+    write!(out, "{:HEADER_BYTES$}", "binary STL")?;
     out.write_all(&check_count(mesh.triangles().len(), "triangles")?.to_le_bytes())?;
     for triangle @ [a, b, c] in mesh.triangles() {
-        let mut facet = [0; FACET];
+        let mut facet = [0; FACET_BYTES];
         let numbers = [normal(triangle), a, b, c].into_iter().flat_map(|vector| vector.to_array());
         for (bytes, number) in facet.as_chunks_mut().0.iter_mut().zip(numbers) {
             *bytes = number.to_le_bytes();

@@ -2,18 +2,23 @@
 
 use proptest::prelude::*;
 
-use crate::make::{DRESSED, Gltf};
+use crate::make::{Gltf, SHIRT_AND_HAT};
 use crate::{FORMATS, mesh, read, written};
 use mesh_files::{ErrorKind, Format, Model};
+
+const STL_HEADER_AND_COUNT: usize = 84;
 
 #[test]
 fn every_truncation_of_a_binary_file_is_refused() {
     for (format, name) in [(Format::Ply, "a.ply"), (Format::Stl, "a.stl"), (Format::Glb, "a.glb")] {
-        let bytes = written(&mesh(DRESSED), format);
+        let bytes = written(&mesh(SHIRT_AND_HAT), format);
         for length in 0..bytes.len() {
             let error = Model::from_bytes(name, &bytes[..length]).unwrap_err();
-            // Up to there, the header of an STL is only text.
-            assert!(length <= 84 || error.kind() == ErrorKind::Truncated, "{length}: {error}");
+            // An STL cut within its header cannot be told from text of another format.
+            assert!(
+                length <= STL_HEADER_AND_COUNT || error.kind() == ErrorKind::Truncated,
+                "{length}: {error}"
+            );
         }
     }
 }
@@ -27,7 +32,7 @@ proptest! {
         edits in prop::collection::vec((any::<usize>(), prop_oneof![any::<u8>(), b'0'..=b'9']), 1..4),
     ) {
         let mut bytes = match FORMATS.get(sample) {
-            Some(&format) => written(&mesh(DRESSED), format),
+            Some(&format) => written(&mesh(SHIRT_AND_HAT), format),
             None => Gltf::leg().text().into_bytes(),
         };
         for (at, byte) in edits {

@@ -6,7 +6,7 @@ use serde_json::json;
 use test_support::assert_error;
 
 use crate::make::Gltf;
-use crate::{facets, mesh, parts, read};
+use crate::{area_normals, mesh, parts, read};
 
 #[test]
 fn empty_scenes_and_flawed_materials_do_no_harm() {
@@ -14,7 +14,7 @@ fn empty_scenes_and_flawed_materials_do_no_harm() {
         let mut gltf = Gltf::triangle();
         gltf.json["scenes"] = scenes;
         gltf.json["materials"] = json!([{"name": 5, "pbrMetallicRoughness": []}]);
-        assert_eq!(facets(&mesh(gltf.text())), [Vec3::Z / 2.0]);
+        assert_eq!(area_normals(&mesh(gltf.text())), [Vec3::Z / 2.0]);
     }
 }
 
@@ -138,7 +138,7 @@ mod draco {
         for data in [EDGEBREAKER, SEQUENTIAL] {
             let data = base64::prelude::BASE64_STANDARD.decode(data).unwrap();
             let mesh = mesh(rectangle(&data));
-            crate::assert_near(&facets(&mesh), &[Vec3::Z * 3.0; 2], 1e-3);
+            crate::assert_near(&area_normals(&mesh), &[Vec3::Z * 3.0; 2], 1e-3);
             for (corner, position) in mesh.triangles().flatten().enumerate() {
                 let uv = mesh.uvs.get(corner).unwrap();
                 assert!(position.abs_diff_eq(Vec3::new(2.0 * uv.x, 3.0 * uv.y, 0.0), 1e-3));

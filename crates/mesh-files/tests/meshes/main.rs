@@ -35,7 +35,7 @@ fn written(mesh: &Mesh, format: Format) -> Vec<u8> {
 }
 
 /// Each triangle's normal, as long as its area.
-fn facets(mesh: &Mesh) -> Vec<Vec3> {
+fn area_normals(mesh: &Mesh) -> Vec<Vec3> {
     mesh.triangles().map(|[a, b, c]| (b - a).cross(c - a) / 2.0).collect()
 }
 
@@ -52,8 +52,8 @@ fn assert_near(found: &[Vec3], expected: &[Vec3], tolerance: f32) {
     }
 }
 
-/// The same text as editors and shells save it.
-fn resaved(text: &str) -> Vec<Vec<u8>> {
+/// The text in the encodings, line endings, spacing and locales that editors and shells produce.
+fn text_variants(text: &str) -> Vec<Vec<u8>> {
     let with = |from, to| text.replace(from, to).into_bytes();
     vec![
         format!("\u{feff}{text}").into_bytes(),

@@ -1,10 +1,10 @@
-//! Files to read.
+//! Building the small files that the tests read.
 
 use base64::Engine;
 use serde_json::{Value, json};
 
 /// Two objects, three materials, a seam in the texture and a vertex that no face uses.
-pub(crate) const DRESSED: &str = "mtllib my clothes.mtl\n\
+pub(crate) const SHIRT_AND_HAT: &str = "mtllib my clothes.mtl\n\
     o Shirt é\nv 0 0 0\nv 1.5 0 0\nv 0 1 0\nv 9 9 9\nv 0 0 -0.1\nvt 0 0\nvt 1 0\nvt 0 0.5\n\
     usemtl Material #25\nf 1/1 2/2 3/3\nusemtl 100% silk\nf 1/3 5/2 2/1\n\
     o Hat\nv 0 2 0\nv 1 2 0\nv 0 3 0\nusemtl felt\nf 6/1 7/2 8/3\n";
@@ -16,7 +16,7 @@ pub(crate) struct Gltf {
 }
 
 impl Gltf {
-    /// One triangle, with its corners at the origin, on x and on y, under one node.
+    /// One node with one triangle, whose corners are the origin, (1, 0, 0) and (0, 1, 0).
     pub(crate) fn triangle() -> Self {
         let json = json!({
             "asset": {"version": "2.0"},
@@ -92,9 +92,9 @@ impl Gltf {
         let weights = gltf.floats("VEC4", &[[1., 0., 0., 0.], [1., 0., 0., 0.], [2., 2., 0., 0.]]);
         gltf.primitive()["attributes"]["JOINTS_0"] = joints.into();
         gltf.primitive()["attributes"]["WEIGHTS_0"] = weights.into();
-        let back =
+        let inverse_bind =
             |x: f32| mesh_files::glam::Mat4::from_translation([-x, 0., 0.].into()).to_cols_array();
-        let inverse_binds = gltf.floats("MAT4", &[back(0.0), back(1.0)]);
+        let inverse_binds = gltf.floats("MAT4", &[inverse_bind(0.0), inverse_bind(1.0)]);
         gltf.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": inverse_binds}]);
         gltf.json["scenes"][0]["nodes"] = json!([0, 1]);
         gltf.json["nodes"] = json!([

@@ -4,7 +4,7 @@ use mesh_files::ErrorKind;
 use mesh_files::glam::{Vec2, Vec3, vec2};
 use test_support::assert_error;
 
-use crate::{facets, mesh, read, resaved};
+use crate::{area_normals, mesh, read, text_variants};
 
 /// A square of side 1.5 as one quad, among properties and an element that mean nothing here.
 const SQUARE: &str = "ply\nformat ascii 1.0\nmade by an old exporter\n\
@@ -48,7 +48,7 @@ fn binary_square(big_endian: bool, line_end: &str) -> Vec<u8> {
 fn text_and_both_byte_orders_read_alike() {
     let square = mesh(SQUARE);
     assert_eq!(square.positions[2], Vec3::new(1.5, 1.5, -2.0));
-    assert_eq!(facets(&square), [Vec3::Z * 1.125; 2]);
+    assert_eq!(area_normals(&square), [Vec3::Z * 1.125; 2]);
     for line_end in ["\n", "\r\n", "\r"] {
         assert_eq!(mesh(binary_square(false, line_end)), square);
         assert_eq!(mesh(binary_square(true, line_end)), square);
@@ -57,7 +57,7 @@ fn text_and_both_byte_orders_read_alike() {
 
 #[test]
 fn a_resaved_file_reads_like_a_clean_one() {
-    for variant in resaved(SQUARE).into_iter().chain([SQUARE.to_uppercase().into()]) {
+    for variant in text_variants(SQUARE).into_iter().chain([SQUARE.to_uppercase().into()]) {
         assert_eq!(mesh(&variant), mesh(SQUARE), "{}", variant.escape_ascii());
     }
 }
@@ -78,7 +78,7 @@ fn texture_coordinates_are_on_vertices_or_on_faces() {
 fn strips_keep_their_winding_across_restarts() {
     let strips = "element tristrips 1\nproperty list int int vertex_indices";
     let mesh = mesh(square_with(strips, "9 0 1 2 3 3 -1 2 1 0"));
-    assert_eq!(facets(&mesh), [0.5, 0.5, -0.5].map(|area| Vec3::Z * area));
+    assert_eq!(area_normals(&mesh), [0.5, 0.5, -0.5].map(|area| Vec3::Z * area));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Skins, morph targets and animations, against poses worked out by hand.
+//! Skins, morph targets and animations, against poses with closed-form answers.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -8,7 +8,7 @@ use serde_json::json;
 use test_support::assert_error;
 
 use crate::make::Gltf;
-use crate::{assert_near, facets, mesh, read};
+use crate::{area_normals, assert_near, mesh, read};
 
 const TRIANGLE: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Y];
 
@@ -36,7 +36,7 @@ fn kicking() -> Gltf {
 fn a_skinned_mesh_ignores_its_nodes_transform() {
     let mut gltf = Gltf::leg();
     assert_eq!(mesh(gltf.text()).positions, TRIANGLE);
-    assert_eq!(facets(&mesh(gltf.text())), [Vec3::Z / 2.0]);
+    assert_eq!(area_normals(&mesh(gltf.text())), [Vec3::Z / 2.0]);
 
     gltf.json["nodes"][2]["translation"] = json!([1, 0, 4]);
     // The joints may be outside the scene.

@@ -4,7 +4,7 @@ use mesh_files::glam::Vec3;
 use mesh_files::{Format, Model};
 use test_support::assert_error;
 
-use crate::{facets, mesh, parts, read, resaved, written};
+use crate::{area_normals, mesh, parts, read, text_variants, written};
 
 const SQUARE: &str = "solid lid\n\
     facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1.5e+00 0 0\nvertex 0 1 0\nendloop\nendfacet\n\
@@ -21,7 +21,7 @@ fn binary_square(header: &str) -> Vec<u8> {
 fn equal_corners_of_a_solid_are_one_vertex() {
     let square = mesh(SQUARE);
     assert_eq!(square.indices, [0, 1, 2, 1, 3, 2]);
-    assert_eq!(facets(&square), [Vec3::Z * 0.75; 2]);
+    assert_eq!(area_normals(&square), [Vec3::Z * 0.75; 2]);
 
     let two = mesh(format!("{SQUARE}{}", SQUARE.replace(" lid", " the vertex #2")));
     assert_eq!(two.positions.len(), 8);
@@ -31,7 +31,7 @@ fn equal_corners_of_a_solid_are_one_vertex() {
 #[test]
 fn a_resaved_file_reads_like_a_clean_one() {
     let others = [SQUARE.replace('\n', " "), SQUARE.to_uppercase().replace(" LID", " lid")];
-    for variant in resaved(SQUARE).into_iter().chain(others.map(String::into_bytes)) {
+    for variant in text_variants(SQUARE).into_iter().chain(others.map(String::into_bytes)) {
         assert_eq!(mesh(&variant), mesh(SQUARE), "{}", variant.escape_ascii());
     }
 }
@@ -39,12 +39,12 @@ fn a_resaved_file_reads_like_a_clean_one() {
 #[test]
 fn a_binary_header_may_say_anything() {
     for header in ["solid lid", "solid lid\nfacet normal", "ply\n", "glTF", "{\"", ""] {
-        assert_eq!(facets(&mesh(binary_square(header))), [Vec3::Z * 0.75; 2], "{header}");
+        assert_eq!(area_normals(&mesh(binary_square(header))), [Vec3::Z * 0.75; 2], "{header}");
     }
 }
 
 #[test]
-fn a_binary_count_that_is_off_is_mended_or_reported() {
+fn a_binary_count_that_is_wrong_is_corrected_or_reported() {
     let with_count = |count: u32, extra: &[u8]| {
         let mut bytes = [&binary_square(""), extra].concat();
         bytes[80..84].copy_from_slice(&count.to_le_bytes());

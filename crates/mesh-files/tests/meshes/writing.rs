@@ -5,7 +5,7 @@ use mesh_files::{ErrorKind, Format, Mesh, Part, PerCorner, write_obj_objects};
 use proptest::prelude::*;
 use test_support::assert_error;
 
-use crate::make::DRESSED;
+use crate::make::SHIRT_AND_HAT;
 use crate::{FORMATS, mesh, parts, written};
 
 fn uvs(mesh: &Mesh) -> Vec<Option<Vec2>> {
@@ -14,26 +14,26 @@ fn uvs(mesh: &Mesh) -> Vec<Option<Vec2>> {
 
 #[test]
 fn texture_coordinates_and_names_survive() {
-    let dressed = mesh(DRESSED);
-    assert_eq!(mesh(written(&dressed, Format::Obj)), dressed);
+    let clothes = mesh(SHIRT_AND_HAT);
+    assert_eq!(mesh(written(&clothes, Format::Obj)), clothes);
     for format in [Format::Ply, Format::PlyText, Format::Glb] {
-        let back = mesh(written(&dressed, format));
-        assert_eq!((uvs(&back), parts(&back)), (uvs(&dressed), parts(&dressed)), "{format:?}");
+        let back = mesh(written(&clothes, format));
+        assert_eq!((uvs(&back), parts(&back)), (uvs(&clothes), parts(&clothes)), "{format:?}");
     }
-    let back = mesh(written(&dressed, Format::StlText));
+    let back = mesh(written(&clothes, Format::StlText));
     assert_eq!(parts(&back), [(0, "Shirt é", "", ""), (2, "Hat", "", "")]);
 }
 
 #[test]
 fn a_ply_keeps_the_vertices_in_order_and_adds_copies_for_seams_and_creases() {
-    let mut dressed = mesh(DRESSED);
-    let back = mesh(written(&dressed, Format::Ply));
-    assert_eq!(back.positions[..8], dressed.positions);
+    let mut clothes = mesh(SHIRT_AND_HAT);
+    let back = mesh(written(&clothes, Format::Ply));
+    assert_eq!(back.positions[..8], clothes.positions);
     assert_eq!(back.indices, [0, 1, 2, 8, 4, 9, 5, 6, 7]);
 
-    dressed.uvs = PerCorner::default();
-    dressed.normals = PerCorner::new(vec![Vec3::Z, Vec3::Y, Vec3::Z], &[0, 0, 0, 2, 1, 1, 0, 0, 0]);
-    let text = String::from_utf8(written(&dressed, Format::PlyText)).unwrap();
+    clothes.uvs = PerCorner::default();
+    clothes.normals = PerCorner::new(vec![Vec3::Z, Vec3::Y, Vec3::Z], &[0, 0, 0, 2, 1, 1, 0, 0, 0]);
+    let text = String::from_utf8(written(&clothes, Format::PlyText)).unwrap();
     assert!(text.ends_with("\n1.5 0 0 0 1 0\n3 0 1 2\n3 0 4 8\n3 5 6 7\n"), "{text}");
 }
 
@@ -53,7 +53,7 @@ fn each_object_of_an_obj_has_all_its_vertices_in_order() {
 
 #[test]
 fn a_name_cannot_add_geometry() {
-    let mut named = mesh(DRESSED);
+    let mut named = mesh(SHIRT_AND_HAT);
     named.parts[0].object = "a\nv 1 2 3\rf 1 2 3\nend_header\nfacet normal vertex 1 2 3 \\".into();
     for format in FORMATS {
         let back = mesh(written(&named, format));
@@ -73,7 +73,7 @@ fn a_bad_mesh_is_refused_with_nothing_written() {
         (|mesh| mesh.parts.push(Part::default()), "in order"),
     ];
     for (edit, word) in edits {
-        let (mut bad, mut bytes) = (mesh(DRESSED), Vec::new());
+        let (mut bad, mut bytes) = (mesh(SHIRT_AND_HAT), Vec::new());
         edit(&mut bad);
         FORMATS.into_iter().for_each(|format| assert_error(bad.write(format, &mut bytes), &[word]));
         assert_error(write_obj_objects(&[("cape", &bad)], &mut bytes), &["cape", word]);
@@ -84,7 +84,7 @@ fn a_bad_mesh_is_refused_with_nothing_written() {
 #[test]
 fn a_full_disk_is_an_error() {
     for format in FORMATS {
-        let error = mesh(DRESSED).write(format, &mut [0; 20][..]).unwrap_err();
+        let error = mesh(SHIRT_AND_HAT).write(format, &mut [0; 20][..]).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Io(std::io::ErrorKind::WriteZero));
     }
 }
