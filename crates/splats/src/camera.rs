@@ -26,7 +26,7 @@ pub struct Camera {
     far: f32,
     reverse_z: bool,
     orthographic: bool,
-    /// A field of view that no focal length stands for, kept for the error.
+    /// An out-of-range field of view given to `look_at`, kept so that `check` can report it.
     bad_fov: Option<f32>,
 }
 
@@ -81,8 +81,13 @@ impl Camera {
     /// The camera that agrees, in pixels and in depth, with an engine's matrices for wgpu's clip
     /// space. They may be of either handedness and depth direction, off-centre, or infinite.
     ///
-    /// Fails if `projection` is not a perspective one, or is skewed or obliquely clipped. See also
+    /// For an orthographic projection, use
     /// [`from_orthographic_matrices`](Self::from_orthographic_matrices).
+    ///
+    /// # Errors
+    ///
+    /// If `projection` is not a perspective one, or is skewed or obliquely clipped; if `view`
+    /// cannot be inverted; or if `size` is empty.
     pub fn from_matrices(size: [u32; 2], view: Mat4, projection: Mat4) -> Result<Self> {
         let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } =
             projection / projection.z_axis.w.abs();
@@ -116,7 +121,8 @@ impl Camera {
     ///
     /// # Errors
     ///
-    /// If `projection` is not orthographic, or is skewed or obliquely clipped.
+    /// If `projection` is not orthographic, or is skewed or obliquely clipped; if `view` cannot be
+    /// inverted; or if `size` is empty.
     pub fn from_orthographic_matrices(
         size: [u32; 2],
         view: Mat4,
@@ -130,7 +136,7 @@ impl Camera {
         }
         // Depth is `w.z - z.z * distance`; these are the distances at which it is 0 and 1.
         let (zero, one) = (w.z / z.z, (w.z - 1.0) / z.z);
-        // Splats need a positive distance, so the eye backs away until the near plane has one.
+        // Projection needs z > 0, so move the eye back until the near plane is in front of it.
         let back = (1e-4 * (one - zero).abs() - zero.min(one)).max(0.0);
         let flip = Affine3A::from_scale(Vec3::new(x.x.signum(), -y.y.signum(), -1.0));
         let half = pixels(size) / 2.0;
@@ -217,12 +223,12 @@ impl Camera {
         self.pose.matrix3.into()
     }
 
-    /// The z at and before which splats are not drawn.
+    /// The near plane. Splats whose centre has this z or less are not drawn.
     pub fn near(&self) -> f32 {
         self.near
     }
 
-    /// The z from which splats are not drawn.
+    /// The far plane. Splats whose centre has this z or more are not drawn.
     pub fn far(&self) -> f32 {
         self.far
     }
@@ -247,7 +253,8 @@ impl Camera {
         Mat4::from_cols(Vec4::X * scale.x, Vec4::NEG_Y * scale.y, z, w)
     }
 
-    /// A depth buffer holds `x + y / z`, or for an orthographic camera `x + y * z`.
+    /// The terms `(a, b)` for which a depth buffer holds `a + b / z`, or for an orthographic camera
+    /// `a + b * z`.
     pub(crate) fn depth_terms(&self) -> Vec2 {
         if self.orthographic {
             let terms = if self.reverse_z { [self.far, -1.0] } else { [-self.near, 1.0] };
@@ -258,7 +265,7 @@ impl Camera {
         Vec2::from(terms) / (1.0 - ratio)
     }
 
-    /// Fails if its depths run the other way from those of `target`.
+    /// Fails if `target` has depth, and disagrees with the camera about reverse z.
     pub(crate) fn check_direction(&self, target: RenderTarget) -> Result<()> {
         let (own, other) = (self.reverse_z, target.reverse_z);
         if target.depth.is_none() || own == other {

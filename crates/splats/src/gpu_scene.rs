@@ -18,16 +18,19 @@ pub struct GpuScene {
     antialiasing: Antialiasing,
     /// Whether some opacity may be over 1, which costs the tile renderer a clamp at every pixel.
     pub(crate) over_opaque: bool,
-    /// A box around all that it paints, unless shaders may have written its splats.
-    painted: Option<Bounds>,
-    /// Present if it has levels of detail.
+    /// A box outside which the scene draws nothing, for culling. `None` once shaders may have
+    /// written its splats.
+    extent: Option<Bounds>,
+    /// The tables of its levels of detail, if it has any.
     tables: Option<Tables>,
 }
 
 impl GpuScene {
     /// Uploads `scene`, in its own order and axes. It goes through the queue, so it needs no batch.
     ///
-    /// A scene with more splats than [`max_capacity`](Self::max_capacity) is an error.
+    /// # Errors
+    ///
+    /// If `scene` has more splats than [`max_capacity`](Self::max_capacity).
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         Records::check_capacity(gpu, scene.len() as u64)?;
         let packed = pack::columns(scene, scene.sh_degree());
@@ -38,7 +41,7 @@ impl GpuScene {
             arrays,
             antialiasing: scene.antialiasing(),
             over_opaque: is_over_opaque(scene),
-            painted: Some(Bounds::painted_by(scene.splats())),
+            extent: Some(Bounds::covering(scene.splats())),
             tables: None,
         })
     }
@@ -51,7 +54,8 @@ impl GpuScene {
     ///
     /// # Errors
     ///
-    /// If the device has no room for them, or some are still in files.
+    /// If the levels exceed the device's limits, or came from `Levels::open`, which leaves them in
+    /// their files.
     pub fn from_levels(gpu: &Gpu, levels: &Levels) -> Result<Self> {
         let Some(chunks) = levels.held_chunks() else {
             return Err(Error::invalid(
@@ -74,18 +78,23 @@ impl GpuScene {
             arrays: Arrays::from_columns(gpu, "splats", &bundles_of(degree), &columns, Storage)?,
             antialiasing: levels.settings.antialiasing(),
             over_opaque: chunks.into_iter().any(is_over_opaque),
-            painted: tables.bounds,
+            extent: tables.bounds,
             tables: Some(tables),
         })
     }
 
     /// An empty scene with room for `capacity` splats, for uploads or your own writers to fill.
+    ///
+    /// # Errors
+    ///
+    /// If `capacity` is over [`max_capacity`](Self::max_capacity), or `sh_degree` over
+    /// [`Scene::MAX_SH_DEGREE`].
     pub fn with_capacity(gpu: &Gpu, capacity: u32, sh_degree: u32) -> Result<Self> {
         check_limit("the SH degree", sh_degree, "Scene::MAX_SH_DEGREE", Scene::MAX_SH_DEGREE)?;
         Records::check_capacity(gpu, capacity.into())?;
         let arrays = Arrays::new(gpu, "splats", &bundles_of(sh_degree), capacity, Storage)?;
-        let (antialiasing, painted) = (Antialiasing::default(), Some(Bounds::painted_by(&[])));
-        Ok(Self { arrays, antialiasing, over_opaque: false, painted, tables: None })
+        let (antialiasing, extent) = (Antialiasing::default(), Some(Bounds::covering(&[])));
+        Ok(Self { arrays, antialiasing, over_opaque: false, extent, tables: None })
     }
 
     /// The most splats that `gpu` can draw in one frame: 8,388,608 at WebGPU's default limits.
@@ -93,8 +102,12 @@ impl GpuScene {
         Records::max_capacity(gpu)
     }
 
-    /// Records writing `scene` from splat `at` on, and raises the count to its end. Bands that it
-    /// lacks become zero; one that has more bands than this scene is an error.
+    /// Records writing `scene` from splat `at` on, and raises the count to its end. SH bands that
+    /// `scene` lacks become zero.
+    ///
+    /// # Errors
+    ///
+    /// If `scene` has a higher SH degree than this one, or would end past the capacity.
     pub fn upload(&mut self, batch: &mut Batch<'_>, at: u32, scene: &Scene) -> Result<()> {
         let degree = self.sh_degree();
         check_limit(
@@ -106,7 +119,7 @@ impl GpuScene {
         let range = u64::from(at)..u64::from(at) + scene.len() as u64;
         check_range("the scene's capacity", range, self.arrays.capacity())?;
         self.over_opaque |= is_over_opaque(scene);
-        self.painted = self.painted.map(|old| old.union(&Bounds::painted_by(scene.splats())));
+        self.extent = self.extent.map(|old| old.union(&Bounds::covering(scene.splats())));
         let columns = pack::columns(scene, degree);
         columns.iter().try_for_each(|(name, words)| self.arrays.upload(batch, name, at, words))
     }
@@ -139,7 +152,7 @@ impl GpuScene {
 
     /// Its arrays, to write, resize or swap.
     pub fn arrays_mut(&mut self) -> &mut Arrays<Storage> {
-        (self.over_opaque, self.painted) = (true, None);
+        (self.over_opaque, self.extent) = (true, None);
         &mut self.arrays
     }
 
@@ -148,7 +161,8 @@ impl GpuScene {
         self.arrays.byte_len() + self.tables.as_ref().map_or(0, Tables::byte_len)
     }
 
-    /// Room for `capacity` splats of `levels`, whose `tables` say which are where.
+    /// A stream's pool: room for `capacity` splats of `levels`, addressed through the page table in
+    /// `tables`.
     pub(crate) fn pool(
         gpu: &Gpu,
         levels: &Levels,
@@ -158,8 +172,8 @@ impl GpuScene {
     ) -> Result<Self> {
         let mut arrays = Arrays::new(gpu, "splat pool", &bundles_of(sh_degree), capacity, Storage)?;
         arrays.set_count(capacity)?;
-        let (antialiasing, painted) = (levels.settings.antialiasing(), tables.bounds);
-        Ok(Self { arrays, antialiasing, over_opaque: true, painted, tables: Some(tables) })
+        let (antialiasing, extent) = (levels.settings.antialiasing(), tables.bounds);
+        Ok(Self { arrays, antialiasing, over_opaque: true, extent, tables: Some(tables) })
     }
 
     /// A capacity whose textures take no more than `bytes`, padding included.
@@ -169,7 +183,7 @@ impl GpuScene {
         let each: u64 = channels.map(|channel| u64::from(channel.format().size())).sum();
         let most = Arrays::max_capacity(gpu, &bundles).min(1 << 31);
         let fitting = u32::try_from(bytes / each).unwrap_or(most).min(most);
-        // Multiples of these are not padded.
+        // gpu-arrays pads its textures up to multiples of these, so round down to one.
         let step = match fitting {
             ..8192 => 16,
             8192..65_536 => 8192,
@@ -178,7 +192,8 @@ impl GpuScene {
         fitting - fitting % step
     }
 
-    /// Records writing the columns that `pack` made to `pages` of a pool, as far as both reach.
+    /// Records writing `columns`, from `pack::columns`, to these `pages` of a pool. It stops where
+    /// either runs out.
     pub(crate) fn upload_pages(
         &mut self,
         batch: &mut Batch<'_>,
@@ -198,8 +213,8 @@ impl GpuScene {
         Ok(())
     }
 
-    pub(crate) fn painted(&self) -> Option<Bounds> {
-        self.painted
+    pub(crate) fn extent(&self) -> Option<Bounds> {
+        self.extent
     }
 
     pub(crate) fn tables(&self) -> Option<&Tables> {

@@ -51,16 +51,16 @@ fn camera() -> Camera {
     Camera::look_at([SIDE; 2], fov, Vec3::Z * DISTANCE, Vec3::ZERO, Vec3::Y)
 }
 
-/// Each splat's colour and its share of a pixel, by the definition: Gaussians that are widened by
-/// 0.3 square pixels, and lit through those in front.
+/// Each splat's colour and its weight in a pixel, from the definition: Gaussians widened by 0.3
+/// square pixels, and blended front to back.
 fn shares(splats: &[Splat], [x, y]: [u32; 2]) -> impl Iterator<Item = (Vec3, f32)> {
     let point = (Vec2::new(x as f32, y as f32) + 0.5 - SIDE as f32 / 2.0) * Vec2::new(1.0, -1.0);
-    splats.iter().scan(1.0, move |light, splat| {
+    splats.iter().scan(1.0, move |transmittance, splat| {
         let scale = DISTANCE / (DISTANCE - splat.center.z);
         let squared = point.distance_squared(splat.center.truncate() * scale);
         let alpha = splat.opacity * (-0.5 * squared / ((RADIUS * scale).powi(2) + 0.3)).exp();
-        let share = if alpha < 1.0 / 255.0 { 0.0 } else { *light * alpha };
-        *light -= share;
+        let share = if alpha < 1.0 / 255.0 { 0.0 } else { *transmittance * alpha };
+        *transmittance -= share;
         Some((splat.color, share))
     })
 }
@@ -137,7 +137,7 @@ async fn levels(gpu: &Gpu) -> Result<()> {
     expect(is_kept, || format!("a budget of {} drew {drawn} splats", SPLATS / 2))
 }
 
-/// Among no meshes, a layer is the picture itself.
+/// With no meshes in the pass, a layer must give the plain picture.
 async fn layer(gpu: &Gpu) -> Result<()> {
     let (scene, picture) = (GpuScene::new(gpu, &scene())?, texture(gpu, FORMAT)?);
     let depth = texture(gpu, TextureFormat::Depth32Float)?;

@@ -1,10 +1,15 @@
-// Hands out the splats of an object with no levels, one to each thread of the projection.
+// Tells each projection thread which splat to project, for an object without levels of detail:
+// thread i takes splat i.
+//
+// Provides `Assignment`, `assignment` and `assigned_splat`. Expects `params.share`, and
+// `scene_splat` from a splat reader named `scene`.
 
 struct Assignment {
-    // Whether the thread has a place in the frame.
+    // False if the thread has nothing to write.
     live: bool,
-    // The index in the scene.
+    // The splat's index in the scene's arrays.
     splat: u32,
+    // The index in the frame's arrays at which the projected splat is written.
     place: u32,
 }
 

@@ -1,10 +1,12 @@
-// Chooses what one leaf draws: its finest level that reaches the threshold and is on the GPU, and
-// the next coarser one if that has not faded out yet.
+// One thread chooses what one leaf draws: its finest level that reaches the threshold and is on the
+// GPU, and the next coarser level if that has not faded out yet.
 //
-// It reads the leaf's weight, `levels` and `pages`, and writes its places in `choices` and `counts`.
-// It raises `wants` for the chunk of every level that reaches the threshold, there or not.
+// Reads `leaves`, `levels`, `weights`, `threshold` and the page table `pages`. Writes the leaf's
+// entry in `choices`, and its number of splats in `counts`. For every level that reaches the
+// threshold, loaded or not, it raises the chunk's entry in `requests` to the level's bin.
 
-// The two fades add up to this, which keeps a surface opaque while its levels change places.
+// The sum of the two levels' opacity factors, before each is clamped to 1. With a sum of 1, a
+// surface would turn translucent halfway through the cross-fade.
 const FADE_GAIN = 1.5;
 
 fn main(thread: Thread) {
@@ -18,7 +20,7 @@ fn main(thread: Thread) {
     var coarse = Level();
     var progress = 1.0;
     var bin = BINS;
-    for (var rank = select(leaf.levels, 0u, weight == UNSEEN); rank > 0u; rank--) {
+    for (var rank = select(leaf.levels, 0u, weight == CULLED); rank > 0u; rank--) {
         let level = levels[leaf.first_level + rank - 1u];
         bin = bin_of(level, weight, rank - 1u, bin);
         if bin < threshold[0] {
@@ -27,9 +29,10 @@ fn main(thread: Thread) {
         if level.count == 0u {
             continue;
         }
-        // Most leaves find it high enough already, and a load is cheaper than a queue of writes.
-        if atomicLoad(&wants[level.chunk]) < u32(bin) {
-            atomicMax(&wants[level.chunk], u32(bin));
+        // Many leaves share a chunk and most find its request high enough already, so a load first
+        // avoids contended atomic writes.
+        if atomicLoad(&requests[level.chunk]) < u32(bin) {
+            atomicMax(&requests[level.chunk], u32(bin));
         }
         if pages[level.address / PAGE] != ABSENT {
             coarse = fine;

@@ -4,28 +4,29 @@ use glam::UVec2;
 use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, WorkgroupScan};
 use gpu_sort::PrefixSum;
 
-use super::sight::Sight;
+use super::frustum::Frustum;
 use super::tables::{ABSENT, Leaf, Level, PAGE, STEPS_PER_OCTAVE, Tables};
 
-/// The bins of the scale in `worth.wgsl`.
+/// The number of bins in the priority scale of `priority.wgsl`.
 const BINS: i32 = 1 << 13;
-/// The bins over which one level fades into the next.
+/// How many bins the threshold moves while one level cross-fades into the next.
 const FADE: i32 = 8;
 
 gpu_core::wgsl_struct! {
     /// What a leaf draws: a level, and a coarser one that is fading out.
     pub(super) struct Choice {
+        /// The virtual address of the first splat of the finer level, and of the coarser.
         addresses: UVec2,
         fine_count: u32,
-        /// What the two levels' opacities are multiplied by, in 16 bits each.
+        /// The opacity factors of the finer and the coarser level, as two 16-bit unorms.
         fades: u32,
     }
 }
 
 /// An object with levels, and where its leaves start among those of the frame.
-pub(super) struct Entrant<'a> {
+pub(super) struct LeveledObject<'a> {
     pub(super) tables: &'a Tables,
-    pub(super) sight: Sight,
+    pub(super) frustum: Frustum,
     pub(super) first_leaf: u32,
 }
 
@@ -33,7 +34,7 @@ pub(super) struct Entrant<'a> {
 #[derive(Debug)]
 pub(super) struct Choices {
     choices: Buffer<Choice>,
-    /// One more than there are leaves, so that the last is the total.
+    /// The exclusive prefix sum of the leaves' splat counts. An extra last entry holds the total.
     starts: Buffer<u32>,
 }
 
@@ -58,6 +59,7 @@ impl Choices {
     }
 }
 
+/// The kernels and scratch memory that fit the levels to a budget.
 #[derive(Debug)]
 pub(super) struct Chooser {
     weigh: Kernel,
@@ -73,7 +75,7 @@ impl Chooser {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
         let for_leaves = |label, wgsl| {
             Shader::new(label, wgsl)
-                .source("worth.wgsl", include_str!("worth.wgsl"))
+                .source("priority.wgsl", include_str!("priority.wgsl"))
                 .constant("BINS", BINS)
                 .constant("FADE", FADE)
                 .read::<Leaf>("leaves")
@@ -82,12 +84,12 @@ impl Chooser {
         };
         let weigh = for_leaves("weigh leaves", include_str!("weigh.wgsl"))
             .constant("STEPS_PER_OCTAVE", STEPS_PER_OCTAVE)
-            .param::<Sight>("sight")
+            .param::<Frustum>("frustum")
             .write::<i32>("weights")
             .atomic::<u32>("histogram");
         let find_threshold = Shader::new("find threshold", include_str!("threshold.wgsl"))
             .constant("BINS", BINS)
-            .constant("STRETCH", BINS.cast_unsigned() / WorkgroupScan::THREADS)
+            .constant("BINS_PER_THREAD", BINS.cast_unsigned() / WorkgroupScan::THREADS)
             .workgroup_size([WorkgroupScan::THREADS])
             .slot("scan", WorkgroupScan::default())
             .param::<u32>("budget")
@@ -99,7 +101,7 @@ impl Chooser {
             .read::<u32>("pages")
             .read::<i32>("weights")
             .read::<i32>("threshold")
-            .atomic::<u32>("wants")
+            .atomic::<u32>("requests")
             .write::<Choice>("choices")
             .write::<u32>("counts");
         Ok(Self {
@@ -107,17 +109,17 @@ impl Chooser {
             find_threshold: Kernel::new(gpu, &find_threshold)?,
             choose: Kernel::new(gpu, &choose)?,
             prefix_sum: PrefixSum::new(gpu, &Default::default())?,
-            histogram: Buffer::new(gpu, "worth of levels", BINS.cast_unsigned())?,
-            threshold: Buffer::new(gpu, "threshold of worth", 1)?,
+            histogram: Buffer::new(gpu, "level priorities", BINS.cast_unsigned())?,
+            threshold: Buffer::new(gpu, "priority threshold", 1)?,
             weights: Buffer::new(gpu, "leaf weights", 0)?,
         })
     }
 
-    /// Records choosing at most `budget` splats from the `leaves` that the entrants have.
+    /// Records choosing at most `budget` splats from `objects`, which have `leaves` leaves in all.
     pub(super) fn record(
         &mut self,
         batch: &mut Batch<'_>,
-        entrants: &[Entrant<'_>],
+        objects: &[LeveledObject<'_>],
         (leaves, budget): (u32, u32),
         Choices { choices, starts }: &mut Choices,
     ) -> Result<()> {
@@ -126,12 +128,12 @@ impl Chooser {
         starts.ensure_capacity(leaves + 1, Contents::Discard)?;
         let Self { histogram, threshold, weights, .. } = &*self;
         histogram.clear(batch, ..)?;
-        for Entrant { tables, sight, first_leaf } in entrants {
+        for LeveledObject { tables, frustum, first_leaf } in objects {
             let args: [Arg<'_>; _] = [
                 ("leaves", &tables.leaves),
                 ("levels", &tables.levels),
                 ("first_leaf", first_leaf),
-                ("sight", sight),
+                ("frustum", frustum),
                 ("weights", weights),
                 ("histogram", histogram),
             ];
@@ -142,13 +144,13 @@ impl Chooser {
             Size::workgroups([1, 1, 1]),
             &[("budget", &budget), ("histogram", histogram), ("threshold", threshold)],
         )?;
-        for Entrant { tables, first_leaf, .. } in entrants {
+        for LeveledObject { tables, first_leaf, .. } in objects {
             let args: [Arg<'_>; _] = [
                 ("leaves", &tables.leaves),
                 ("levels", &tables.levels),
                 ("first_leaf", first_leaf),
                 ("pages", &tables.pages),
-                ("wants", &tables.wants),
+                ("requests", &tables.requests),
                 ("weights", weights),
                 ("threshold", threshold),
                 ("choices", choices),

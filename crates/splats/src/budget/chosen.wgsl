@@ -1,4 +1,7 @@
-// Finds the chosen splats, which are numbered leaf after leaf. `starts` has each leaf's first number.
+// Provides `find_chosen`, which maps a chosen splat's number to its leaf, virtual address and
+// opacity factor. Chosen splats are numbered leaf after leaf, each leaf's finer level first.
+//
+// Expects `choices` from `choose.wgsl`, and `starts`, which holds each leaf's first number.
 
 struct Chosen {
     leaf: u32,
@@ -6,7 +9,7 @@ struct Chosen {
     fade: f32,
 }
 
-// The splat must belong to a leaf from `leaves.x` up to, and not including, `leaves.y`.
+// A binary search of `starts`. The splat's leaf must be in `leaves.x..leaves.y`.
 fn find_chosen(number: u32, leaves: vec2u) -> Chosen {
     var leaf = leaves.x;
     for (var left = leaves.y - leaves.x; left > 1u; left -= left / 2u) {

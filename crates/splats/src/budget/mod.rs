@@ -1,10 +1,11 @@
-//! Deciding which splats get a place in a frame.
+//! Deciding which splats a frame draws. A *place* is an index in the frame's arrays of projected
+//! splats, and the budget limits the number of places.
 //!
-//! Objects without levels come first, each with a place for every splat. The rest share what is
-//! left of the budget, and only the GPU knows how.
+//! Objects without levels of detail come first, with a place for every splat. Objects with levels
+//! share one range after those. The GPU divides that range, and the CPU never reads back how.
 
 mod chooser;
-mod sight;
+mod frustum;
 pub(crate) mod tables;
 
 use glam::UVec2;
@@ -12,29 +13,33 @@ use gpu_core::{Arg, Batch, Gpu, Lazy, Result, Shader, check_limit};
 
 use crate::project::Records;
 use crate::{Camera, Object};
-use chooser::{Choices, Chooser, Entrant};
-use sight::Sight;
+use chooser::{Choices, Chooser, LeveledObject};
+use frustum::Frustum;
 use tables::PAGE;
 
+/// What `identify.wgsl` gives as the leaf of a splat whose object has no levels.
+const NO_LEAF: u32 = u32::MAX;
+
 gpu_core::wgsl_struct! {
-    /// An object's share of the frame's places.
+    /// The places that one object's projection may write.
     #[derive(Debug)]
     struct Share {
-        /// With levels, where its leaves start and end among those of the frame.
+        /// For an object with levels, the start and end of its leaves among the frame's.
         leaves: UVec2,
-        /// Its first place or, with levels, the first of all such objects.
+        /// The object's first place. For an object with levels, the start of the shared range.
         first: u32,
-        /// The places that all objects with levels have.
-        room: u32,
+        /// The length of the range that objects with levels share.
+        shared_len: u32,
+        /// 1 for the last object with levels, which also clears the unused end of that range.
         is_last: u32,
         padding: u32,
     }
 }
 
-/// An object that is drawn.
+/// An object that survived culling, and the dispatch that projects it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Part {
-    /// Its place in the caller's list.
+    /// The object's index in the caller's list.
     pub(crate) object: usize,
     /// How many threads project it.
     pub(crate) threads: u32,
@@ -42,7 +47,7 @@ pub(crate) struct Part {
     share: Share,
 }
 
-/// The places of a frame. Each is assigned to exactly one thread of one part.
+/// The layout of a frame. Each of its `places` is written by exactly one thread of one part.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     pub(crate) parts: Vec<Part>,
@@ -61,7 +66,8 @@ impl Planner {
         Ok(Self { budget, chooser: Lazy::new(gpu, Chooser::new), choices: Choices::new(gpu)? })
     }
 
-    /// Leaves out what cannot be seen, and records choosing the levels of what has them.
+    /// Culls whole objects, assigns places to the rest, and records choosing their levels of
+    /// detail.
     pub(crate) fn plan(
         &mut self,
         batch: &mut Batch<'_>,
@@ -70,13 +76,14 @@ impl Planner {
     ) -> Result<Plan> {
         let limit = Records::max_capacity(batch.gpu());
         let count = |object: &Object<'_>| u64::from(object.scene.count());
-        // A sorter's indices run through all objects in turn, wherever they can.
+        // Without a budget or levels, the sorter's indices are documented to run through all
+        // objects in turn. So cull nothing then, unless the frame would exceed the device's limit.
         let keeps_all = self.budget.is_none()
             && objects.iter().all(|object| object.scene.tables().is_none())
             && objects.iter().map(count).sum::<u64>() <= limit.into();
         let is_drawn = |(_, object): &(usize, &Object<'_>)| {
-            let misses = |bounds| Sight::new(camera, object).misses(bounds);
-            keeps_all || !object.scene.painted().is_some_and(misses)
+            let excludes = |bounds| Frustum::new(camera, object).excludes(bounds);
+            keeps_all || !object.scene.extent().is_some_and(excludes)
         };
         let drawn = objects.iter().enumerate().filter(is_drawn);
         let (whole, leveled): (Vec<_>, Vec<_>) =
@@ -109,35 +116,40 @@ impl Planner {
         plan: &mut Plan,
     ) -> Result<()> {
         let finest: u64 = objects.iter().map(|(_, object)| u64::from(object.scene.count())).sum();
-        // Short of the finest levels, a leaf may draw two at once.
-        let at_once = if finest <= budget.into() { 1 } else { 2 };
+        // If the budget does not cover the finest levels, a leaf may cross-fade two levels at once.
+        let levels_at_once = if finest <= budget.into() { 1 } else { 2 };
         let most = |object: &Object<'_>| {
-            object.scene.count().saturating_mul(at_once).min(object.scene.arrays().count())
+            object.scene.count().saturating_mul(levels_at_once).min(object.scene.arrays().count())
         };
-        let room = objects.iter().map(|(_, object)| most(object)).fold(0, u32::saturating_add);
-        let room = room.min(budget);
+        let shared_len =
+            objects.iter().map(|(_, object)| most(object)).fold(0, u32::saturating_add);
+        let shared_len = shared_len.min(budget);
 
-        let (mut entrants, mut leaves) = (Vec::new(), 0);
+        let (mut leveled, mut leaves) = (Vec::new(), 0);
         for (rank, &(object, drawn)) in objects.iter().enumerate() {
             let Some(tables) = drawn.scene.tables() else { continue };
             let end = u64::from(leaves) + u64::from(tables.leaves.capacity());
             check_limit("the number of leaves", end, "a frame's", gpu_sort::MAX_COUNT - 1)?;
             let (first_leaf, is_last) = (leaves, rank + 1 == objects.len());
             leaves += tables.leaves.capacity();
-            entrants.push(Entrant { tables, sight: Sight::new(camera, drawn), first_leaf });
+            leveled.push(LeveledObject {
+                tables,
+                frustum: Frustum::new(camera, drawn),
+                first_leaf,
+            });
             let share = Share {
                 leaves: UVec2::new(first_leaf, leaves),
                 first: plan.places,
-                room,
+                shared_len,
                 is_last: is_last.into(),
                 padding: 0,
             };
-            let threads = if is_last { room } else { most(drawn).min(room) };
+            let threads = if is_last { shared_len } else { most(drawn).min(shared_len) };
             plan.parts.push(Part { object, threads, has_levels: true, share });
         }
-        plan.places += room;
+        plan.places += shared_len;
         let chooser = self.chooser.get_mut()?;
-        chooser.record(batch, &entrants, (leaves, budget), &mut self.choices)
+        chooser.record(batch, &leveled, (leaves, budget), &mut self.choices)
     }
 
     /// Declares `assignment` and `assigned_splat`, for a shader with a splat reader named `scene`.
@@ -153,7 +165,7 @@ impl Planner {
         shader.param::<Share>("share")
     }
 
-    /// The arguments of that shader.
+    /// The arguments of [`Self::assignment_shader`].
     pub(crate) fn assignment_args<'a>(
         &'a self,
         part: &'a Part,
@@ -174,10 +186,10 @@ impl Planner {
             .param::<Share>("share")
     }
 
-    /// The arguments of that shader, for the frame that was planned last.
+    /// The arguments of [`Self::identity_shader`], for the frame that was planned last.
     pub(crate) fn identity_args<'a>(&'a self, plan: &'a Plan) -> Vec<Arg<'a>> {
         const NONE: Share =
-            Share { leaves: UVec2::ZERO, first: 0, room: 0, is_last: 0, padding: 0 };
+            Share { leaves: UVec2::ZERO, first: 0, shared_len: 0, is_last: 0, padding: 0 };
         let share = plan.parts.last().map_or(&NONE, |part| &part.share);
         [("share", share as _)].into_iter().chain(self.choices.args()).collect()
     }
@@ -188,10 +200,10 @@ impl Planner {
 }
 
 impl Plan {
-    /// The object and the splat that `identify` found.
+    /// Turns a result of `identify` into an object's index and a splat's index in that object.
     pub(crate) fn owner(&self, [leaf, number]: [u32; 2]) -> Option<(usize, u32)> {
         let mut parts = self.parts.iter().rev();
-        if leaf == u32::MAX {
+        if leaf == NO_LEAF {
             let part = parts.find(|part| !part.has_levels && part.share.first <= number)?;
             return Some((part.object, number - part.share.first));
         }

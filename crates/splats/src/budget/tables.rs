@@ -1,7 +1,7 @@
-//! What the GPU needs to know of a scene's levels to choose among them.
+//! The GPU's tables of a scene's leaves and levels of detail.
 //!
-//! The chunks lie end to end in a space of addresses, each starting on a page. A table says which
-//! page of the scene's arrays holds each page of that space, if any does.
+//! Splats are addressed as in virtual memory. The chunks lie end to end in a virtual address space,
+//! each starting on a page. The page table maps each virtual page to a page of the scene's arrays.
 
 use std::ops::Range;
 
@@ -15,27 +15,30 @@ use crate::levels::index::{Index, Run};
 pub(crate) const PAGE: u32 = 1 << 10;
 /// In the page table, a page that is not on the GPU.
 pub(crate) const ABSENT: u32 = u32::MAX;
-/// Worth is a logarithm, in this many steps for each doubling.
+/// Priorities are base-2 logarithms in fixed point, with this many steps for each doubling.
 pub(super) const STEPS_PER_OCTAVE: f32 = 128.0;
 
 gpu_core::wgsl_struct! {
     pub(super) struct Leaf {
         middle: Vec3,
-        /// Where its levels start, finest first.
+        /// The index in `levels` of the leaf's finest level. The coarser ones follow it.
         first_level: u32,
         half_size: Vec3,
         levels: u32,
+        /// The centre and radius of a sphere that holds most of the leaf's splats.
         core: Vec4,
     }
 }
 
 gpu_core::wgsl_struct! {
     pub(super) struct Level {
+        /// The virtual address of the level's first splat.
         address: u32,
         count: u32,
         chunk: u32,
-        /// The error that it removes from the next coarser level, for each splat that it adds.
-        worth: i32,
+        /// The logarithm of the error that this level removes from the next coarser one, divided by
+        /// the splats that it adds.
+        priority: i32,
     }
 }
 
@@ -43,15 +46,17 @@ gpu_core::wgsl_struct! {
 pub(crate) struct Tables {
     pub(super) leaves: Buffer<Leaf>,
     pub(super) levels: Buffer<Level>,
+    /// The page table.
     pub(crate) pages: Buffer<u32>,
-    /// For each chunk, how much frames have wanted it since this was cleared. 0 is not at all.
-    pub(crate) wants: Buffer<u32>,
-    /// The splats of all leaves at their finest.
+    /// For each chunk, the highest priority bin at which a frame has requested it since this was
+    /// cleared, or 0 if none has.
+    pub(crate) requests: Buffer<u32>,
+    /// The number of splats in the finest level.
     pub(crate) finest: u32,
     pub(crate) bounds: Option<Bounds>,
 }
 
-/// The pages of each chunk, in the space of addresses.
+/// The virtual pages of each chunk.
 pub(crate) fn chunk_pages(index: &Index) -> Result<Vec<Range<u32>>> {
     let pages = index.chunks.iter().map(|chunk| chunk.count.div_ceil(PAGE));
     let padded = pages.clone().map(u64::from).sum::<u64>() * u64::from(PAGE);
@@ -64,7 +69,7 @@ pub(crate) fn chunk_pages(index: &Index) -> Result<Vec<Range<u32>>> {
 }
 
 impl Tables {
-    /// If `is_resident`, each splat lies at its address. Otherwise none is there yet.
+    /// If `is_resident`, the page table is the identity. Otherwise every page starts absent.
     pub(crate) fn new(gpu: &Gpu, index: &Index, is_resident: bool) -> Result<Self> {
         let chunks = chunk_pages(index)?;
         let (mut leaves, mut levels, mut finest) = (Vec::new(), Vec::new(), 0_u32);
@@ -82,10 +87,11 @@ impl Tables {
             finest = finest.saturating_add(runs.first().map_or(0, |run| run.count));
             let mut most = i32::MIN;
             for (place, run) in runs.iter().enumerate() {
-                // A level is the way to all finer ones, and so worth as much as any of them.
-                most = most.max(worth(run, runs.get(place + 1)));
+                // A finer level is reached only through the coarser ones, so priorities must not
+                // fall towards the coarse end.
+                most = most.max(priority(run, runs.get(place + 1)));
                 let address = chunks[run.chunk as usize].start * PAGE + run.offset;
-                levels.push(Level { address, count: run.count, chunk: run.chunk, worth: most });
+                levels.push(Level { address, count: run.count, chunk: run.chunk, priority: most });
             }
         }
         let pages = (0..chunks.last().map_or(0, |pages| pages.end))
@@ -94,20 +100,20 @@ impl Tables {
             leaves: Buffer::from_slice(gpu, "splat leaves", &leaves)?,
             levels: Buffer::from_slice(gpu, "splat levels", &levels)?,
             pages: Buffer::from_slice(gpu, "splat pages", &Vec::from_iter(pages))?,
-            wants: Buffer::from_slice(gpu, "wanted chunks", &vec![0; chunks.len()])?,
+            requests: Buffer::from_slice(gpu, "wanted chunks", &vec![0; chunks.len()])?,
             finest,
             bounds: index.leaves.iter().map(|leaf| leaf.bounds).reduce(|all, one| all.union(&one)),
         })
     }
 
     pub(crate) fn byte_len(&self) -> u64 {
-        let Self { leaves, levels, pages, wants, .. } = self;
-        leaves.byte_len() + levels.byte_len() + pages.byte_len() + wants.byte_len()
+        let Self { leaves, levels, pages, requests, .. } = self;
+        leaves.byte_len() + levels.byte_len() + pages.byte_len() + requests.byte_len()
     }
 }
 
 #[expect(clippy::cast_possible_truncation, reason = "the logarithm of an f32 is small")]
-fn worth(run: &Run, coarser: Option<&Run>) -> i32 {
+fn priority(run: &Run, coarser: Option<&Run>) -> i32 {
     let gain = coarser.map_or(run.error, |coarser| {
         (coarser.error - run.error) / (run.count - coarser.count) as f32
     });

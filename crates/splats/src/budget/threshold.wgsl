@@ -1,42 +1,47 @@
-// Finds the lowest bin at which the frame's count is within the budget. One workgroup does it.
+// One workgroup finds the lowest priority bin at which the frame's splat count is within
+// `params.budget`.
 //
-// A thread sums a stretch of `histogram`, from the top down. The first writes `threshold`.
+// Reads `histogram`, whose sum from the top bin down to any bin is the count at that threshold.
+// Each thread sums BINS_PER_THREAD bins, and a scan joins the sums. Thread 0 writes `threshold`.
 
-// Both count bins from the top. `hopeless` counts them from the bottom, so that it starts at zero.
-var<workgroup> hopeless: atomic<u32>;
-var<workgroup> affordable: atomic<u32>;
+// How many bins at the bottom are ruled out, because the count has passed twice the budget.
+var<workgroup> ruled_out_bins: atomic<u32>;
+// How many bins at the top the frame can take.
+var<workgroup> taken_bins: atomic<u32>;
 
 fn main(thread: Thread) {
-    let first = scan_rank(thread) * STRETCH;
-    var counts: array<u32, STRETCH>;
+    let first = scan_rank(thread) * BINS_PER_THREAD;
+    var counts: array<u32, BINS_PER_THREAD>;
     var sum = 0u;
     @unroll
-    for (var step = 0u; step < STRETCH; step++) {
+    for (var step = 0u; step < BINS_PER_THREAD; step++) {
         sum += histogram[u32(BINS) - 1u - first - step];
         counts[step] = sum;
     }
     let before = scan_exclusive(thread, sum).prefix;
 
-    // The count falls again as coarse levels fade out, but never by half. Far beyond, it may wrap.
+    // The count is not monotonic: it falls as coarse levels fade out, though never by half. So no
+    // bin below the first at twice the budget can fit, even if the u32 sum wraps there and seems
+    // to.
     var stop = 0u;
     @unroll
-    for (var step = 0u; step < STRETCH; step++) {
-        let is_hopeless = (before + counts[step]) / 2u > params.budget;
-        stop = max(stop, select(0u, u32(BINS) - first - step, is_hopeless));
+    for (var step = 0u; step < BINS_PER_THREAD; step++) {
+        let is_far_over = (before + counts[step]) / 2u > params.budget;
+        stop = max(stop, select(0u, u32(BINS) - first - step, is_far_over));
     }
-    atomicMax(&hopeless, stop);
+    atomicMax(&ruled_out_bins, stop);
     workgroupBarrier();
 
-    let end = u32(BINS) - atomicLoad(&hopeless);
+    let end = u32(BINS) - atomicLoad(&ruled_out_bins);
     var taken = 0u;
     @unroll
-    for (var step = 0u; step < STRETCH; step++) {
+    for (var step = 0u; step < BINS_PER_THREAD; step++) {
         let fits = before + counts[step] <= params.budget && first + step < end;
         taken = select(taken, first + step + 1u, fits);
     }
-    atomicMax(&affordable, taken);
+    atomicMax(&taken_bins, taken);
     workgroupBarrier();
     if thread.local_index == 0u {
-        threshold[0] = BINS - i32(atomicLoad(&affordable));
+        threshold[0] = BINS - i32(atomicLoad(&taken_bins));
     }
 }

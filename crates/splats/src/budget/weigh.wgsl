@@ -1,37 +1,41 @@
-// Works out how much one leaf shows, and offers its levels for the budget.
+// One thread measures how large one leaf is on screen, and adds its levels to the histogram from
+// which `threshold.wgsl` fits the budget.
 //
-// It reads the leaf and its `levels`, writes its place in `weights`, and adds to each bin of
-// `histogram` how the frame's count changes once the threshold falls to that bin.
+// Reads `leaves`, `levels` and `params.frustum`. Writes the logarithm of the leaf's magnification
+// to `weights`. Adds to each bin of `histogram` the change in the frame's splat count when the
+// threshold falls to that bin.
 
-// A leaf whose core is out of the picture may still reach into it with its largest splats.
-const LEAST_SHARE = 0.004;
+// The least fraction of a leaf that counts as visible. Even with its core sphere off screen, its
+// largest splats may reach in.
+const LEAST_VISIBLE_FRACTION = 0.004;
 
 fn is_in_view(leaf: Leaf) -> bool {
     var seen = true;
     @unroll
     for (var side = 0u; side < 6u; side++) {
-        let plane = params.sight.planes[side];
+        let plane = params.frustum.planes[side];
         seen = seen && dot(plane, vec4f(leaf.middle, 1.0)) >= -dot(abs(plane.xyz), leaf.half_size);
     }
     return seen;
 }
 
-// The pixels for each unit of the leaf's area, times the share of it that is in the picture.
+// Pixels covered per unit of the leaf's area, times the fraction of the leaf that is on screen.
 fn magnification(leaf: Leaf) -> f32 {
-    let seen = (params.sight.matrix * vec4f(leaf.core.xyz, 1.0)).xyz;
-    let radius = leaf.core.w * params.sight.scale;
-    // Its near side counts for most. The other terms serve leaves beside and around the camera.
+    let seen = (params.frustum.matrix * vec4f(leaf.core.xyz, 1.0)).xyz;
+    let radius = leaf.core.w * params.frustum.scale;
+    // Measure to a little in front of the centre, since the near side is magnified most. The maxima
+    // keep the distance positive for leaves beside or around the camera.
     var distance = max(max(seen.z, 0.5 * length(seen)) - 0.25 * radius, 0.25 * radius + 1e-20);
-    if params.sight.orthographic != 0u {
+    if params.frustum.orthographic != 0u {
         distance = 1.0;
     }
-    let zoom = params.sight.focal / distance;
-    let pixel = seen.xy * zoom + params.sight.principal_point;
+    let zoom = params.frustum.focal / distance;
+    let pixel = seen.xy * zoom + params.frustum.principal_point;
     let reach = max(radius * zoom, vec2f(1.0));
-    let inside = min(pixel + reach, params.sight.size) - max(pixel - reach, vec2f(0.0));
+    let inside = min(pixel + reach, params.frustum.size) - max(pixel - reach, vec2f(0.0));
     let share = saturate(inside / (2.0 * reach));
-    let scaled = zoom * params.sight.scale;
-    return scaled.x * scaled.y * max(share.x * share.y, LEAST_SHARE);
+    let scaled = zoom * params.frustum.scale;
+    return scaled.x * scaled.y * max(share.x * share.y, LEAST_VISIBLE_FRACTION);
 }
 
 fn main(thread: Thread) {
@@ -40,7 +44,7 @@ fn main(thread: Thread) {
     }
     let leaf = leaves[thread.index];
     if !is_in_view(leaf) {
-        weights[params.first_leaf + thread.index] = UNSEEN;
+        weights[params.first_leaf + thread.index] = CULLED;
         return;
     }
     let weight = i32(log2(clamp(magnification(leaf), 1e-36, 1e36)) * STEPS_PER_OCTAVE);

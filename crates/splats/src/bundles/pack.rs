@@ -6,6 +6,7 @@ use half::f16;
 use super::Band;
 use crate::{Scene, Splat};
 
+// These four are explained in `splat.wgsl`, and must equal the constants there.
 const SCALE_STEPS: f32 = 1024.0;
 const SCALE_BIAS: f32 = 40.0;
 const ROTATION_STEPS: f32 = 23169.0;
@@ -35,8 +36,11 @@ pub(crate) fn columns(scene: &Scene, degree: u32) -> Vec<(String, Vec<u32>)> {
     columns
 }
 
+/// Two `f16` in one word, clamped so that neither becomes infinite.
 fn halves(low: f32, high: f32) -> u32 {
-    let half = |value: f32| u32::from(f16::from_f32(value.clamp(-65504.0, 65504.0)).to_bits());
+    let half = |value: f32| {
+        u32::from(f16::from_f32(value.clamp(f16::MIN.into(), f16::MAX.into())).to_bits())
+    };
     half(low) | half(high) << 16
 }
 
@@ -46,7 +50,8 @@ fn texels(splat: &Splat) -> ([u32; 4], [u32; 4]) {
         return Default::default();
     }
     let octaves = splat.scale.abs().map(f32::log2) + SCALE_BIAS;
-    let scale = (octaves * SCALE_STEPS + 0.5).clamp(Vec3::ZERO, Vec3::splat(65535.0)).as_uvec3();
+    let scale =
+        (octaves * SCALE_STEPS + 0.5).clamp(Vec3::ZERO, Vec3::splat(u16::MAX.into())).as_uvec3();
 
     let q = Vec4::from(splat.rotation).normalize_or(Vec4::W);
     let (index, largest, rest) = match q.abs().max_position() {

@@ -119,7 +119,8 @@ fn unpack_sh{band}(packed: PackedSh{band}) -> array<vec3f, {count}> {{ return ar
         band * band - 1..(band + 1) * (band + 1) - 1
     }
 
-    /// Each channel, and which of the band's 32-bit words it holds. No texel has three.
+    /// Each channel's name, and the range of the band's 32-bit words that it holds. A range of
+    /// three is padded to four, since no texture format has three words.
     pub(crate) fn channels(self) -> impl Iterator<Item = (&'static str, Range<usize>)> {
         let words = (3 * self.coefficients().len()).div_ceil(2);
         let starts = (0..words).step_by(4);

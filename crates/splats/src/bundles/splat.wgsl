@@ -1,10 +1,11 @@
-// A splat in two texels. `pack.rs` writes the same layout from the CPU.
+// Provides `Splat`, `pack_splat` and `unpack_splat`, and expects nothing. Names that end in an
+// underscore are private. A splat takes two texels, which `pack.rs` writes from the CPU too:
 //
 //   a: the centre as three f32; blue and opacity as f16
 //   b: red and green as f16; then six 16-bit codes, three for the scale and three for the rotation
 //
-// A scale is stored as its logarithm. A rotation leaves out its largest component, whose index is
-// in the lowest bits of the last two codes.
+// A scale is stored as its logarithm. A rotation is stored as its three smallest components, in 15
+// bits each. The lowest bits of the last two codes hold the index of the omitted one.
 
 struct Splat {
     center: vec3f,
@@ -19,13 +20,16 @@ struct PackedSplat {
     b: vec4u,
 }
 
+// A scale's code is (log2(scale) + bias) * steps, which covers 2^-40 to 2^24.
 const SCALE_STEPS_ = 1024.0;
 const SCALE_BIAS_ = 40.0;
+// A component's code is value * steps + bias, which maps ±1/√2 to 15 bits.
 const ROTATION_STEPS_ = 23169.0;
 const ROTATION_BIAS_ = 16384.0;
+const MAX_F16_ = 65504.0;
 
 fn pack_halves_(low: f32, high: f32) -> u32 {
-    return pack2x16float(clamp(vec2f(low, high), vec2f(-65504.0), vec2f(65504.0)));
+    return pack2x16float(clamp(vec2f(low, high), vec2f(-MAX_F16_), vec2f(MAX_F16_)));
 }
 
 fn pack_splat(splat: Splat) -> PackedSplat {

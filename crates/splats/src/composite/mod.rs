@@ -4,7 +4,7 @@ use gpu_core::slot::Texture;
 use gpu_core::{Batch, BoundPipeline, Gpu, RenderPipeline, RenderState, RenderTarget};
 use gpu_core::{Result, Shader, wgpu};
 
-/// What the values that shaders write to a texture, or read from it, stand for.
+/// How the colour values in a render target are encoded, as shaders see them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ColorSpace {
@@ -28,6 +28,10 @@ pub struct Compositor {
 
 impl Compositor {
     /// A compositor for passes like `target`, whose colours are in `space`.
+    ///
+    /// # Errors
+    ///
+    /// If the device cannot render to `target`, or blend in its colour format.
     pub fn new(gpu: &Gpu, target: RenderTarget, space: ColorSpace) -> Result<Self> {
         let shader = screen_shader("composite splats", include_str!("composite.wgsl"), space)
             .slot("background", unfiltered())
@@ -43,6 +47,11 @@ impl Compositor {
     ///
     /// In a linear pass, what shows through the splats is mixed with them in linear light, so a thin
     /// haze can differ from the trainer's. [`prepare_over`](Self::prepare_over) is exact.
+    ///
+    /// # Errors
+    ///
+    /// If `picture` is not a 2D float texture with one sample and `TEXTURE_BINDING`. Nothing is
+    /// then drawn.
     pub fn prepare(&mut self, batch: &mut Batch<'_>, picture: &wgpu::TextureView) -> Result<()> {
         self.bind(batch, picture, None)
     }
@@ -50,6 +59,11 @@ impl Compositor {
     /// Readies `picture` over an opaque `background`, to replace what the pass holds. The two are
     /// mixed in encoded values, as in the trainer. `background` is in the pass's colour space, and
     /// cannot be its attachment.
+    ///
+    /// # Errors
+    ///
+    /// If either view is not of a 2D float texture with one sample and `TEXTURE_BINDING`. Nothing
+    /// is then drawn.
     pub fn prepare_over(
         &mut self,
         batch: &mut Batch<'_>,
@@ -87,7 +101,7 @@ impl Compositor {
     }
 }
 
-/// A shader that covers the viewport and reads `picture`, for a pass in `space`.
+/// Adds `screen.wgsl`, the slot `picture` and the constant `LINEAR` to the fragment stage `wgsl`.
 pub(crate) fn screen_shader(label: &str, wgsl: &'static str, space: ColorSpace) -> Shader {
     Shader::new(label, wgsl)
         .source("screen.wgsl", include_str!("screen.wgsl"))

@@ -12,7 +12,7 @@ pub(super) fn color_from_dc(dc: Vec3) -> Vec3 {
     0.5 + SH_C0 * dc
 }
 
-/// The origin for a scene that lies around `point`: zero, or whole numbers if it is far out.
+/// The origin for a scene around `point`: zero, or `point` rounded if it is too far out for `f32`.
 pub(super) fn origin_near(point: DVec3) -> DVec3 {
     let is_far = point.is_finite() && point.abs().max_element() >= crate::Scene::FAR_ORIGIN;
     if is_far { point.round() } else { DVec3::ZERO }
@@ -23,12 +23,12 @@ pub(super) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// Keeps what is not finite that way, so that the splat is dropped.
+/// A logarithm that is not finite gives NaN, so that the splat is dropped. `exp` would hide −∞.
 pub(super) fn scale_from_log(log: Vec3) -> Vec3 {
     if log.is_finite() { log.exp() } else { Vec3::NAN }
 }
 
-/// Trainers do not keep quaternions at unit length, and draw one of zero length unturned.
+/// Normalises as trainers do: zero length gives the identity. Infinities and NaN are kept.
 pub(super) fn unit_quat(xyzw: [f32; 4]) -> Quat {
     let quat = Vec4::from(xyzw);
     Quat::from_vec4(if quat.is_finite() { quat.normalize_or(Vec4::W) } else { quat })
@@ -38,7 +38,7 @@ pub(super) fn quat_from_wxyz([w, x, y, z]: [f32; 4]) -> Quat {
     unit_quat([x, y, z, w])
 }
 
-/// Puts back the component at index `omitted` of a unit quaternion.
+/// Decodes a "smallest three" quaternion, whose positive component at index `omitted` was left out.
 pub(super) fn with_omitted(others: Vec3, omitted: usize) -> [f32; 4] {
     let mut all = others.extend((1.0 - others.length_squared()).max(0.0).sqrt()).to_array();
     all[omitted..].rotate_right(1);

@@ -14,13 +14,13 @@ pub(super) fn dc_from_color(color: Vec3) -> Vec3 {
     (color - 0.5) / SH_C0
 }
 
-/// Finite even for a flat splat.
+/// The logarithms of the scales, finite even where a scale is zero.
 pub(super) fn log_scale(splat: &Splat) -> Vec3 {
     splat.scale.abs().max(Vec3::splat(f32::MIN_POSITIVE)).map(f32::ln)
 }
 
-/// The log scale, but no more than 2⁻¹⁶ of the splat's longest axis. Anything thinner looks the same,
-/// and would stretch a range that other splats share.
+/// The log scale, with each axis raised to at least 2⁻¹⁶ of the longest. A thinner axis looks the
+/// same, and would widen a quantisation range that other splats share.
 pub(super) fn visible_log_scale(splat: &Splat) -> Vec3 {
     const THINNEST: f32 = 1.0 / 65536.0;
     log_scale(&Splat {
@@ -39,8 +39,8 @@ pub(super) fn wxyz(splat: &Splat) -> [f32; 4] {
     [w, x, y, z]
 }
 
-/// The index of a unit quaternion's largest component, and the others as they are when it is
-/// positive. They lie within ±1/√2.
+/// Encodes a unit quaternion as its "smallest three": the index of the largest component, and the
+/// others after negating so that the largest is positive. They lie within ±1/√2.
 pub(super) fn omit_largest(mut quat: [f32; 4]) -> (u8, Vec3) {
     let omitted = Vec4::from(quat).abs().max_position();
     quat[omitted..].rotate_left(1);
@@ -65,7 +65,7 @@ pub(super) fn write_rows(
     width: usize,
     fill: impl Fn(usize, &mut [u8]) + Sync,
 ) -> io::Result<()> {
-    /// Rows are too quick to be shared out one by one.
+    /// The fewest rows in a rayon task. One row is too little work to schedule.
     const TASK: usize = 2048;
     let mut bytes = Vec::new();
     for block in blocks(if width == 0 { 0 } else { count }) {
@@ -77,10 +77,10 @@ pub(super) fn write_rows(
     Ok(())
 }
 
-/// The indices of the splats, with neighbours together. A distant background comes last, so that it
-/// shares no run with the subject but one.
+/// The splats' indices in k-d tree order. A distant background is ordered apart and comes last, so
+/// that at most one chunk has to quantise both it and the subject.
 pub(super) fn spatial_order(scene: &Scene) -> Vec<usize> {
-    /// In radii of the subject.
+    /// Splats beyond this many radii of the subject are background.
     const DISTANT: f32 = 4.0;
     let Some(bounds) = scene.bounds() else { return Vec::new() };
     let (middle, limit) = (bounds.center(), (DISTANT * bounds.radius()).powi(2));

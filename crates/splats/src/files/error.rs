@@ -65,7 +65,7 @@ impl FileError {
         Self::unsupported(format_args!("{what} needs the splats crate's `{feature}` feature"))
     }
 
-    /// Says which file, or which part of one, the error is about.
+    /// Prefixes the message with `place`: a file, or a part of one.
     pub(crate) fn within(self, place: impl Display) -> Self {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
     }

@@ -78,7 +78,7 @@ impl Format {
         }
     }
 
-    /// Goes by the keys that only one format has.
+    /// Tells glTF from SOG by keys that only one of them has.
     fn of_json(json: &[u8]) -> Result<Self> {
         let has = |key: &str| json.windows(key.len()).any(|window| window == key.as_bytes());
         if has("\"accessors\"") {

@@ -9,11 +9,11 @@ use super::{FileError, FileErrorKind, Result};
 use crate::scene::sh_count;
 use crate::{Axes, Scene, Splat, Warning};
 
-/// Splats between two reports of progress.
+/// The number of splats decoded between two reports of progress.
 pub(super) const BLOCK: usize = 1 << 14;
 
 pub(super) trait Input: BufRead + Seek {
-    /// The bytes between here and the end.
+    /// The number of bytes from the current position to the end.
     fn remaining(&mut self) -> io::Result<u64> {
         let here = self.stream_position()?;
         let end = self.seek(SeekFrom::End(0))?;
@@ -21,7 +21,7 @@ pub(super) trait Input: BufRead + Seek {
         Ok(end.saturating_sub(here))
     }
 
-    /// Up to `count` bytes from here, without moving on.
+    /// Reads up to `count` bytes, and seeks back.
     fn peek(&mut self, count: u64) -> io::Result<Vec<u8>> {
         let (here, mut bytes) = (self.stream_position()?, Vec::new());
         self.take(count).read_to_end(&mut bytes)?;
@@ -32,7 +32,7 @@ pub(super) trait Input: BufRead + Seek {
 
 impl<T: BufRead + Seek> Input for T {}
 
-/// Fails unless the input holds the bytes that `claim` needs.
+/// Fails as truncated if `found` bytes are fewer than the `needed` for `claim`, such as "9 splats".
 pub(super) fn check_length(claim: impl std::fmt::Display, needed: u64, found: u64) -> Result<()> {
     if needed <= found {
         return Ok(());
@@ -75,20 +75,21 @@ pub(super) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
 
 pub(super) type Companions<'a> = Box<dyn FnMut(&str) -> io::Result<Vec<u8>> + 'a>;
 
-/// The reading of one file.
+/// The settings and state of reading one file, which every format's reader is given.
 pub(super) struct Job<'a> {
     pub(super) limit: SizeLimit,
     pub(super) max_sh_degree: u32,
     pub(super) on_progress: Option<Box<dyn FnMut(f32) + 'a>>,
     pub(super) companions: Option<Companions<'a>>,
-    /// The part of the whole that [`Self::progress`] now covers.
+    /// The range of overall progress that [`Self::progress`] maps to. A file of several parts
+    /// narrows it for each.
     pub(super) span: Range<f32>,
     /// The axes, if the file states them.
     pub(super) stated_axes: Option<Axes>,
 }
 
 impl Job<'_> {
-    /// Reports that `done` of `total` is done, in a stage that is `stage` of the job.
+    /// Reports `done` of `total` steps, for a stage that covers the fraction `stage` of `span`.
     pub(super) fn progress(&mut self, stage: Range<f32>, done: usize, total: usize) {
         let mix = |range: &Range<f32>, t: f32| {
             (range.start + (range.end - range.start) * t).min(range.end)
@@ -98,7 +99,7 @@ impl Job<'_> {
         }
     }
 
-    /// A file that the one being read names.
+    /// Fetches a file that the one being read names, such as a SOG's image.
     pub(super) fn companion(&mut self, name: &str) -> Result<Vec<u8>> {
         let Some(fetch) = &mut self.companions else {
             let message = format!("it needs the file {name}, which was not given with it");
@@ -115,28 +116,29 @@ impl Job<'_> {
         Ok(self.limit.check(format_args!("{count} splats"), bytes)? / each)
     }
 
-    /// Room for `count` splats, with the bands of `sh_degree` that the caller wants.
-    pub(super) fn allocate(&self, count: usize, sh_degree: u32) -> Result<Draft> {
+    /// Allocates `count` zeroed splats, with the bands of `sh_degree` up to `max_sh_degree`.
+    pub(super) fn allocate(&self, count: usize, sh_degree: u32) -> Result<PartialScene> {
         self.check_size(count as u64, sh_degree)?;
         let mut scene = Scene::new(zeroed(count)?);
         scene.sh_degree = sh_degree.min(self.max_sh_degree);
         scene.sh = zeroed(count * sh_count(scene.sh_degree))?;
-        Ok(Draft { scene, non_finite: 0 })
+        Ok(PartialScene { scene, non_finite: 0 })
     }
 
-    /// A scene from `decode`, which gets an index and that splat's coefficients to fill in.
+    /// Builds a scene by calling `decode` on all threads, with each splat's index and its SH
+    /// coefficients to fill in.
     pub(super) fn build(
         &mut self,
         stage: Range<f32>,
         (count, sh_degree): (usize, u32),
         decode: impl Fn(usize, &mut [Vec3]) -> Splat + Sync,
     ) -> Result<Scene> {
-        let mut draft = self.allocate(count, sh_degree)?;
+        let mut partial = self.allocate(count, sh_degree)?;
         for block in blocks(count) {
-            draft.fill(block.clone(), &decode);
+            partial.fill(block.clone(), &decode);
             self.progress(stage.clone(), block.end, count);
         }
-        Ok(draft.finish())
+        Ok(partial.finish())
     }
 }
 
@@ -145,13 +147,14 @@ pub(super) fn blocks(count: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// A scene that is being filled.
-pub(super) struct Draft {
+pub(super) struct PartialScene {
     scene: Scene,
     non_finite: usize,
 }
 
-impl Draft {
-    /// Decodes the splats of `range` on all threads, and marks those that are not finite.
+impl PartialScene {
+    /// Decodes the splats of `range` on all threads. One that is not finite gets a NaN opacity, by
+    /// which `finish` drops it.
     pub(super) fn fill(
         &mut self,
         range: Range<usize>,

@@ -10,12 +10,13 @@ use super::{FileError, Format, Result};
 use crate::scene::statistics::{quantile, sample};
 use crate::{Antialiasing, Scene, Splat, Warning};
 
-/// A value may leave its range by this much unremarked, as rounding makes it do.
+/// A value may exceed its range by this much, about one step of a byte, without a warning.
 const SLACK: f32 = 0.004;
-/// Displaced splats are worth a warning from one in this many.
+/// Warn if quantising displaces more than one splat in this many.
 const DISPLACED_ONE_IN: usize = 1000;
 
-/// The writing of one scene.
+/// Collects the warnings of writing one scene. A writer calls the `drop_*` and `clamp_*` methods to
+/// declare what its format loses. They only warn, and never change the scene.
 pub(super) struct Losses<'a> {
     scene: &'a Scene,
     format: Format,
@@ -30,7 +31,8 @@ impl<'a> Losses<'a> {
         Self { scene, format, typical_size: quantile(sizes, 0.5), warnings: Vec::new() }
     }
 
-    /// The degree to write, where the format has no more than `most`.
+    /// Returns the SH degree to write in a format that holds up to `most`, and warns if bands are
+    /// lost.
     pub(super) fn keep_bands(&mut self, most: u32) -> u32 {
         if self.scene.sh_degree() > most {
             self.warnings.push(Warning::BandsDropped(most));
@@ -44,7 +46,8 @@ impl<'a> Losses<'a> {
         }
     }
 
-    /// Whether to set a flag that says nothing of the dilation.
+    /// Whether to set a format's antialiasing flag. Warns if the dilation is not the one that
+    /// readers assume for that flag.
     pub(super) fn antialiasing_flag(&mut self) -> bool {
         let Antialiasing::On { dilation } = self.scene.antialiasing() else { return false };
         if dilation != USUAL_DILATION {
@@ -59,7 +62,7 @@ impl<'a> Losses<'a> {
         }
     }
 
-    /// Notes that the format has nowhere to say that the scene's axes are not its usual ones.
+    /// Warns if the scene's axes are not those that readers of the format assume.
     pub(super) fn drop_axes(&mut self) {
         let (written, usual) = (self.scene.axes(), self.format.default_axes());
         if written != usual {
@@ -68,7 +71,7 @@ impl<'a> Losses<'a> {
     }
 
     pub(super) fn clamp_colors(&mut self, range: RangeInclusive<f32>) {
-        self.clamp("colour", |splat, _| leaves(&[splat.color], &range));
+        self.clamp("colour", |splat, _| any_outside(&[splat.color], &range));
     }
 
     pub(super) fn clamp_opacities(&mut self, most: f32) {
@@ -76,29 +79,32 @@ impl<'a> Losses<'a> {
     }
 
     pub(super) fn clamp_harmonics(&mut self, most: f32) {
-        self.clamp("view-dependent colour", |_, sh| leaves(sh, &(-most..=most)));
+        self.clamp("view-dependent colour", |_, sh| any_outside(sh, &(-most..=most)));
     }
 
     /// Only the longest axis counts: a thin one that gets a little thicker looks the same.
     pub(super) fn clamp_sizes(&mut self, range: RangeInclusive<f32>) -> Result<()> {
         let count = self.clamp("size", |splat, _| !range.contains(&splat.size()));
         let (least, most) = range.into_inner();
-        self.refuse_most(
+        self.fail_if_most(
             count,
             format_args!("lie outside its sizes of {least:.1e} to {most:.0}; scale the scene"),
         )
     }
 
-    /// Whether a splat that is stored at `stored` has moved by more than its size and the usual one.
+    /// Whether quantising a splat's centre to `stored` moves it by more than both its own size and
+    /// the typical size.
     pub(super) fn is_displaced(&self, splat: &Splat, stored: Vec3) -> bool {
         splat.center.distance(stored) > splat.size().max(self.typical_size)
     }
 
-    pub(super) fn displace(&mut self, count: usize) -> Result<()> {
+    /// Takes the number of splats for which [`Self::is_displaced`] holds. Fails if that is most of
+    /// them.
+    pub(super) fn note_displaced(&mut self, count: usize) -> Result<()> {
         if count > self.scene.len() / DISPLACED_ONE_IN {
             self.warnings.push(Warning::Displaced(count));
         }
-        self.refuse_most(count, "would move by more than their size; crop away what lies far out")
+        self.fail_if_most(count, "would move by more than their size; crop away what lies far out")
     }
 
     /// Counts the splats for which `is_outside` holds, and warns of any.
@@ -116,7 +122,7 @@ impl<'a> Losses<'a> {
         splats
     }
 
-    fn refuse_most(&self, count: usize, problem: impl std::fmt::Display) -> Result<()> {
+    fn fail_if_most(&self, count: usize, problem: impl std::fmt::Display) -> Result<()> {
         let (format, all) = (self.format, self.scene.len());
         if count <= all / 2 {
             return Ok(());
@@ -127,7 +133,7 @@ impl<'a> Losses<'a> {
     }
 }
 
-fn leaves(values: &[Vec3], range: &RangeInclusive<f32>) -> bool {
+fn any_outside(values: &[Vec3], range: &RangeInclusive<f32>) -> bool {
     let (least, most) = (range.start() - SLACK, range.end() + SLACK);
     // Without an early exit, this check becomes vector code.
     let values: &[f32] = bytemuck::cast_slice(values);

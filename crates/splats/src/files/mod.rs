@@ -1,8 +1,9 @@
 //! Reading and writing files.
 //!
-//! `reader` picks a format and hands it a `Job`. A format knows that job, the errors and the helpers
-//! in `decode` and `text`, and never the reader. Likewise `writer` hands a format a scene that suits
-//! it, and the `Losses` in which to note what it cannot hold.
+//! `reader` detects the format and calls its module with a `Job`, which holds the limits and
+//! reports progress. `writer` converts the scene's axes and calls the format's module with a
+//! `Losses`, which collects warnings. Formats depend on those two types and on `decode`, `encode`
+//! and `text`, never on `reader`.
 #![cfg_attr(
     not(feature = "files"),
     allow(unused, reason = "each format uses only some of what they share")

@@ -1,4 +1,4 @@
-//! The way in for every format.
+//! Reading a scene in any format.
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
@@ -57,7 +57,7 @@ impl<'a> SceneReader<'a> {
         Self { format: Some(format), ..self }
     }
 
-    /// Says where the file's axes point, over what it states and [`Format::default_axes`].
+    /// Says where the file's axes point. This overrides both the file and [`Format::default_axes`].
     pub fn axes(self, axes: Axes) -> Self {
         Self { axes: Some(axes), ..self }
     }
@@ -89,6 +89,11 @@ impl<'a> SceneReader<'a> {
     }
 
     /// Reads a file, or a SOG folder. A browser has no files: use [`Self::read_bytes`] there.
+    ///
+    /// # Errors
+    ///
+    /// As [`read_bytes`](Self::read_bytes), and if the file cannot be read or the folder holds no
+    /// SOG.
     pub fn open(mut self, path: impl AsRef<Path>) -> Result<Scene> {
         let mut path = path.as_ref().to_owned();
         self.name = path.display().to_string();
@@ -113,6 +118,12 @@ impl<'a> SceneReader<'a> {
     }
 
     /// Reads a file that is in memory.
+    ///
+    /// # Errors
+    ///
+    /// If the file holds no splat format, is damaged, needs a version or a cargo feature that this
+    /// build lacks, exceeds the [size limit](Self::size_limit), or names a file that cannot be
+    /// fetched. [`FileError::kind`] says which.
     pub fn read_bytes(self, bytes: &[u8]) -> Result<Scene> {
         self.read_input(&mut Cursor::new(bytes))
     }
@@ -120,6 +131,10 @@ impl<'a> SceneReader<'a> {
     /// Reads from the current position to the end. `reader` needs no buffer of its own.
     ///
     /// Seeking gives the length, which headers are checked against before anything is allocated.
+    ///
+    /// # Errors
+    ///
+    /// As [`read_bytes`](Self::read_bytes), and if `reader` fails.
     pub fn read(self, reader: impl Read + Seek) -> Result<Scene> {
         self.read_input(&mut BufReader::new(reader))
     }
@@ -156,7 +171,8 @@ fn decode_as(format: Format, input: &mut dyn Input, job: &mut Job) -> Result<Sce
     }
 }
 
-/// A downloaded scene must not be able to name any file on the machine.
+/// Reads `name` from the folder of `path`. Absolute names and `..` are refused, so that a
+/// downloaded scene cannot name any file on the machine.
 fn read_beside(path: &Path, name: &str) -> io::Result<Vec<u8>> {
     let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
     if !Path::new(name).components().all(stays_inside) {
@@ -186,11 +202,22 @@ impl std::fmt::Debug for SceneReader<'_> {
 
 impl Scene {
     /// Reads a file in any [`Format`], or a SOG folder. [`SceneReader`] has more settings.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, is not in a supported splat format, or exceeds
+    /// [`SceneReader::DEFAULT_SIZE_LIMIT`]. [`FileError::kind`] says which.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         SceneReader::new().open(path)
     }
 
     /// Reads a file that is in memory. `name` goes in errors, and tells a `.splat` file apart.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged, is not in a supported splat format, exceeds
+    /// [`SceneReader::DEFAULT_SIZE_LIMIT`], or names other files, which need
+    /// [`SceneReader::companions`].
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         SceneReader::new().name(name).read_bytes(bytes)
     }

@@ -11,6 +11,7 @@ use super::losses::Losses;
 use super::{FileError, Result};
 use crate::{Scene, Splat};
 
+/// A splat's bytes: centre and scale as six `f32`, then RGBA and a w x y z rotation as bytes.
 const RECORD: usize = 32;
 
 pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
@@ -21,19 +22,20 @@ pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
     }
     check_plausible(&input.peek(256 * RECORD as u64)?)?;
     let count = job.check_size(length / RECORD as u64, 0)?;
-    let mut draft = job.allocate(count, 0)?;
+    let mut partial = job.allocate(count, 0)?;
     let mut bytes = Vec::new();
     for block in blocks(count) {
         bytes.resize(block.len() * RECORD, 0);
         input.read_exact(&mut bytes)?;
         let records = bytes.as_chunks().0;
-        draft.fill(block.clone(), |index, _| decode(&records[index - block.start]));
+        partial.fill(block.clone(), |index, _| decode(&records[index - block.start]));
         job.progress(0.0..1.0, block.end, count);
     }
-    Ok(draft.finish())
+    Ok(partial.finish())
 }
 
-/// With no signature to go by, a foreign file shows as text, or as scales that are negative.
+/// The format has no signature, so refuse a file that starts as text, or whose first scales are
+/// mostly negative.
 fn check_plausible(start: &[u8]) -> Result<()> {
     let records = start.as_chunks().0;
     let negative = records.iter().filter(|r| decode(r).scale.min_element() < 0.0).count();

@@ -1,4 +1,4 @@
-//! Text as editors and shells save it.
+//! Decoding text that may have a byte order mark or be UTF-16, and quoting it in errors.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! The way out for every format.
+//! Writing a scene in any format.
 
 use std::borrow::Cow;
 use std::io::{BufWriter, Write};
@@ -66,7 +66,7 @@ impl SceneWriter {
             scene.to_mut().convert_axes(axes);
         }
         let mut losses = Losses::new(&scene, self.format);
-        // A caller who names the axes needs a warning only where not even this crate can tell them.
+        // If the caller chose the axes, warn only where the format cannot record them.
         let states_axes = matches!(self.format, Format::Ply | Format::CompressedPly | Format::Spz);
         if self.axes.is_none() || !states_axes {
             losses.drop_axes();

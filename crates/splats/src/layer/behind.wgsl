@@ -1,5 +1,8 @@
-// Copies one pixel of the viewport that starts at `params.origin`: its `color` to `background`, and the
-// furthest of its samples in `depth` to `occluder`. Nearer samples hide splats in the pass's depth test.
+// One thread copies one pixel of the meshes that the splats will cover, from the viewport that
+// starts at `params.origin`.
+//
+// Reads `color` and every sample of `depth`. Writes the colour to `background`, and the furthest
+// depth to `occluder`. Nearer samples hide the splats later, in the pass's own depth test.
 
 fn main(thread: Thread) {
     if any(thread.global_id.xy >= textureDimensions(occluder)) { return; }

@@ -1,4 +1,5 @@
-//! Splats among an engine's meshes: the tile renderer, its textures, and the way into a render pass.
+//! Drawing splats among an engine's meshes: the tile renderer fills textures, which two draws then
+//! blend into the engine's render pass.
 
 use glam::{UVec2, Vec2};
 use gpu_core::slot::StorageTexture;
@@ -9,7 +10,7 @@ use gpu_core::{RenderTarget, Result, Shader, Size, check_limit};
 use crate::composite::{screen_shader, unfiltered};
 use crate::{Camera, ColorSpace, Object, RenderOptions, TileRenderer, TileTarget};
 
-/// The pixels a side of a workgroup that copies what is behind the splats.
+/// The width and height of a workgroup of `behind.wgsl`.
 const SIDE: u32 = 8;
 
 /// Draws splats into a render pass that already has your opaque meshes.
@@ -29,7 +30,7 @@ pub struct Layer {
     prepared: Option<[BoundPipeline; 2]>,
 }
 
-/// Each is of the camera's size.
+/// The textures between the renderer and the pass, all of the camera's size.
 #[derive(Debug)]
 struct Textures {
     picture: TextureView,

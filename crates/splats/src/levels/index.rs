@@ -4,11 +4,11 @@ use glam::{Vec3, Vec4};
 
 use crate::{Bounds, Splat};
 
-/// More would crowd the scale on which they compete for a budget.
+/// The most levels that a file may have. Each needs bins of its own in the budget's priority scale.
 #[cfg(feature = "sog")]
 pub(crate) const MAX_LEVELS: u32 = 32;
 /// The share of a leaf's splats that may lie outside its core.
-const STRAYS: f32 = 0.1;
+const OUTSIDE_CORE: f32 = 0.1;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
@@ -27,15 +27,15 @@ pub(crate) struct Chunk {
 /// A part of the scene that is drawn at one level.
 #[derive(Clone, Debug)]
 pub(crate) struct Leaf {
-    /// Holds all that it paints.
+    /// A box outside which the leaf draws nothing.
     pub(crate) bounds: Bounds,
     /// The centre and the radius of a ball that holds most of its splats.
     pub(crate) core: Vec4,
-    /// Finest first.
+    /// Its levels, finest first.
     pub(crate) runs: Vec<Run>,
 }
 
-/// One level of one leaf.
+/// One level of one leaf: a range of splats in a chunk.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
     pub(crate) chunk: u32,
@@ -65,14 +65,15 @@ impl Leaf {
     /// The leaf whose finest level is `splats`, of which there is at least one.
     pub(crate) fn around(splats: &[Splat], runs: Vec<Run>) -> Self {
         let quantile = |value: &dyn Fn(&Splat) -> f32, share: f32| {
-            // Every eighth is enough.
+            // A sample of every eighth splat is accurate enough.
             let mut values: Vec<_> = splats.iter().step_by(8).map(value).collect();
             #[expect(clippy::cast_possible_truncation, reason = "it rounds down to an index")]
             let rank = (share * values.len() as f32) as usize;
             *values.select_nth_unstable_by(rank, f32::total_cmp).1
         };
         let middle = Vec3::from([0, 1, 2].map(|axis| quantile(&|splat| splat.center[axis], 0.5)));
-        let radius = quantile(&|splat| splat.center.distance(middle) + splat.size(), 1.0 - STRAYS);
-        Self { bounds: Bounds::painted_by(splats), core: middle.extend(radius.min(f32::MAX)), runs }
+        let radius =
+            quantile(&|splat| splat.center.distance(middle) + splat.size(), 1.0 - OUTSIDE_CORE);
+        Self { bounds: Bounds::covering(splats), core: middle.extend(radius.min(f32::MAX)), runs }
     }
 }

@@ -1,6 +1,6 @@
 //! Levels of detail, in main memory or in files.
 
-mod blob;
+mod cluster;
 pub(crate) mod index;
 mod leaf;
 #[cfg(feature = "sog")]
@@ -21,7 +21,7 @@ pub(crate) use stored::Stored;
 
 /// The fewest and the most splats in a leaf at its finest level.
 const LEAF_SIZES: [usize; 2] = [1 << 10, 1 << 14];
-/// Leaves grow to stay this few, which keeps the index small.
+/// Leaves are made larger to keep their number under this, which keeps the index small.
 const LEAVES: usize = 1 << 13;
 /// The splats in a chunk, which is what a stream loads and evicts.
 const CHUNK: usize = 1 << 16;
@@ -44,15 +44,16 @@ pub struct Levels {
     pub(crate) index: Index,
     /// The splats of each chunk of the index.
     pub(crate) stored: Arc<[Stored]>,
-    /// No splats, and the scene's degree, axes and other settings.
+    /// An empty scene that carries the SH degree, axes and other settings.
     pub(crate) settings: Scene,
     bounds: Option<Bounds>,
-    /// What went wrong in opening them, for a stream to report.
+    /// Errors that `open` could go on without, such as a missing environment. A stream reports
+    /// them.
     pub(crate) errors: Vec<FileError>,
 }
 
 /// Where one level of one leaf is written.
-struct Room<'a> {
+struct LevelOutput<'a> {
     splats: &'a mut [Splat],
     sh: &'a mut [Vec3],
 }
@@ -84,18 +85,19 @@ impl Levels {
             let size = leaf >> chunk.level;
             let mut sh = splats.sh.chunks_mut((size * width).max(1));
             for (offset, splats) in (0..).step_by(size).zip(splats.splats.chunks_mut(size)) {
-                let (_, rooms, runs) = &mut leaves[next];
+                let (_, outputs, runs) = &mut leaves[next];
                 runs.push(Run { chunk: number, offset, count: narrow(splats.len()), error: 0.0 });
-                rooms.push(Room { splats, sh: sh.next().unwrap_or_default() });
+                outputs.push(LevelOutput { splats, sh: sh.next().unwrap_or_default() });
                 next = (next + 1) % leaves.len();
             }
         }
-        let traits = leaf::Traits::of(scene);
-        let build = |(points, mut rooms, mut runs): (&[Point], Vec<Room<'_>>, Vec<Run>)| {
-            let errors = leaf::fill(scene, points, &mut rooms, traits);
-            runs.iter_mut().zip(errors).for_each(|(run, error)| run.error = error);
-            Leaf::around(rooms[0].splats, runs)
-        };
+        let summary = leaf::SceneSummary::of(scene);
+        let build =
+            |(points, mut outputs, mut runs): (&[Point], Vec<LevelOutput<'_>>, Vec<Run>)| {
+                let errors = leaf::fill(scene, points, &mut outputs, summary);
+                runs.iter_mut().zip(errors).for_each(|(run, error)| run.error = error);
+                Leaf::around(outputs[0].splats, runs)
+            };
         index.leaves = leaves.into_par_iter().map(build).collect();
         let stored = chunks.into_iter().map(Stored::Held).collect();
         Self { index, stored, settings: scene.blank(0), bounds: scene.bounds(), errors: Vec::new() }

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::index::{Chunk, Leaf, Run};
 use super::{Levels, Stored};
-use crate::files::sog::streamed::{Manifest, beside};
+use crate::files::sog::streamed::{Manifest, resolve_beside};
 use crate::stream::task::Task;
 use crate::{FileError, Scene, Source, Splat};
 
-/// If none of this many chunks can be read, the scene cannot.
+/// How many chunks `open` tries to read before it fails.
 const TRIES: usize = 4;
 
 impl Levels {
@@ -17,7 +17,8 @@ impl Levels {
     ///
     /// # Errors
     ///
-    /// If the index is missing, damaged or late, or so are all the chunks that it tries.
+    /// If the index is missing, damaged or [late](Source::late_after), or names a file outside its
+    /// folder; or if none of the four coarsest chunks can be read.
     pub async fn open(source: Source, path: &str) -> Result<Self, FileError> {
         let (own_source, own_path) = (source.clone(), path.to_owned());
         let read = async move || {
@@ -25,15 +26,15 @@ impl Levels {
             Manifest::parse(&json).map_err(|error| error.within(own_path))
         };
         let Manifest { mut index, names, environment } =
-            Task::start(path.to_owned(), source.patience, read).wait().await?;
+            Task::start(path.to_owned(), source.late_after, read).wait().await?;
         let file = |name: &str, count| {
-            let path = beside(path, name).map_err(|error| error.within(path))?;
+            let path = resolve_beside(path, name).map_err(|error| error.within(path))?;
             Ok::<_, FileError>(Stored::File { source: source.clone(), path, count })
         };
         let files = names.iter().zip(&index.chunks).map(|(name, chunk)| file(name, chunk.count));
         let mut stored = files.collect::<Result<Vec<_>, _>>()?;
 
-        // Only a chunk can tell the degree and the antialiasing.
+        // The index has no SH degree or antialiasing, so read those from one chunk, coarsest first.
         let mut order = Vec::from_iter((0..names.len()).filter(|&id| index.chunks[id].count > 0));
         order.sort_by_key(|&id| Reverse(index.chunks[id].level));
         let mut first_error = None;
@@ -77,7 +78,7 @@ impl Levels {
 }
 
 async fn load(file: Stored) -> Result<Scene, FileError> {
-    let (name, patience) = file.name_and_patience();
+    let (name, late_after) = file.name_and_deadline();
     let load = async move || Ok(file.load(Scene::MAX_SH_DEGREE).await?.into_owned());
-    Task::start(name, patience, load).wait().await
+    Task::start(name, late_after, load).wait().await
 }

@@ -11,7 +11,7 @@ pub(crate) enum Stored {
     File {
         source: crate::Source,
         path: String,
-        /// How many splats the index counts on.
+        /// The number of splats that the index refers to. The file may have more.
         count: u32,
     },
 }
@@ -25,12 +25,12 @@ impl Stored {
         }
     }
 
-    /// What errors call it, and how long it may take to load.
-    pub(crate) fn name_and_patience(&self) -> (String, Duration) {
+    /// The chunk's name for errors, and how long it may load before it is late.
+    pub(crate) fn name_and_deadline(&self) -> (String, Duration) {
         match self {
             Self::Held(_) => ("a chunk in memory".to_owned(), Duration::MAX),
             #[cfg(feature = "sog")]
-            Self::File { source, path, .. } => (path.clone(), source.patience),
+            Self::File { source, path, .. } => (path.clone(), source.late_after),
         }
     }
 

@@ -29,6 +29,11 @@ pub struct QuadRenderer {
 
 impl QuadRenderer {
     /// A renderer for passes like `target`.
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of its range, or the device cannot render to `target` or blend in its
+    /// colour format.
     pub fn new(gpu: &Gpu, target: RenderTarget, options: &RenderOptions) -> Result<Self> {
         let projection = Projection::new(gpu, options, false)?;
         let corners: Vec<u32> = (0..Sorter::QUADS_PER_INSTANCE)
@@ -47,8 +52,11 @@ impl QuadRenderer {
 
     /// Records projecting and sorting `objects`, all together, for a viewport of the camera's size.
     ///
-    /// If the target has depth, the camera's [direction](Camera::reverse_z) must be the same. After a
-    /// failure, nothing is drawn.
+    /// # Errors
+    ///
+    /// If the camera or an object has an invalid value, the splats exceed the budget or
+    /// [`GpuScene::max_capacity`](crate::GpuScene::max_capacity), or the target has depth and the
+    /// camera's [direction](Camera::reverse_z) is not the target's. Nothing is then drawn.
     pub fn prepare(
         &mut self,
         batch: &mut Batch<'_>,
@@ -112,6 +120,10 @@ impl QuadRenderer {
     }
 
     /// Makes room for exactly `splats` in a frame. Without this, room grows as it is needed.
+    ///
+    /// # Errors
+    ///
+    /// If `splats` is over [`GpuScene::max_capacity`](crate::GpuScene::max_capacity).
     pub fn set_capacity(&mut self, splats: u32) -> Result<()> {
         self.prepared = None;
         self.projection.set_capacity(splats)

@@ -1,8 +1,14 @@
-// Draws each splat as the parallelogram that just holds its ellipse.
+// Draws each splat as the parallelogram that just holds its ellipse. An instance has
+// QUADS_PER_INSTANCE quads.
+//
+// One vertex reads its splat's index from `order` and its record from `projected`, and places one
+// corner. Quads past the count in `visible` are put outside the clip volume. One fragment evaluates
+// the Gaussian, and writes a premultiplied colour. Expects `projected.wgsl`.
 
 struct Corner {
     @builtin(position) position: vec4f,
-    // w is 1, so this varies linearly. Asking for `linear` breaks clipped quads in Mesa 26's lavapipe.
+    // The u and v of `projected.wgsl`. Clip w is 1, so the default interpolation is linear already.
+    // Asking for `linear` breaks clipped quads in Mesa 26's lavapipe.
     @location(0) uv: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
 }

@@ -1,25 +1,26 @@
-//! A box to frame a scene by.
+//! Bounding boxes: one around a scene's subject, for framing, and one around all of it, for
+//! culling.
 
 use glam::{Affine3A, Mat3A, Vec3};
 
 use super::Splat;
 use super::statistics::{quantile, sample};
 
-/// Splats up to this many times the size of the small ones count in full. Larger ones, which is
-/// what a sky is made of, count less.
+/// Splats up to this many times the lower quartile of size have full weight. Larger ones, such as a
+/// sky's, have less.
 const ORDINARY_SIZES: f32 = 8.0;
 /// Splats this many times farther from the middle than the median are background...
 const FAR: f32 = 8.0;
 /// ...unless they are more than this share of the scene, and so a second subject.
 const MOST_BACKGROUND: f32 = 0.2;
-/// The share of the scene that is at first left outside each face.
+/// Each face starts with this fraction of the scene's weight outside it.
 const TRIMMED: f32 = 0.02;
-/// A face then moves out to the last splat within this share of the box's length. That takes in a
-/// tip or a thin limb, and no stray.
-const WHISKER: f32 = 0.2;
+/// A face then moves out to the last splat within this fraction of the box's length. That takes in
+/// a tip or a thin limb, but not a distant outlier.
+const FACE_EXTENSION: f32 = 0.2;
 /// A splat with less than this share of the median weight is haze, and moves no face.
 const FAINT: f32 = 0.1;
-/// In standard deviations, how far an opaque splat paints.
+/// How far an opaque splat is visible, in standard deviations.
 const REACH: f32 = 3.5;
 const FARTHEST: Vec3 = Vec3::splat(1e30);
 
@@ -49,18 +50,18 @@ impl Bounds {
         let solid = subject.iter().filter(|&&(_, weight)| weight >= faint);
         let ends = |axis: Vec3| {
             let faces = [(-axis, face(-axis)), (axis, face(axis))];
-            let whisker = WHISKER * (faces[0].1 + faces[1].1);
+            let extension = FACE_EXTENSION * (faces[0].1 + faces[1].1);
             faces.map(|(outward, face)| {
                 let reaches = solid.clone().map(|(splat, _)| reach(splat, outward));
-                reaches.filter(|&reach| reach <= face + whisker).fold(face, f32::max)
+                reaches.filter(|&reach| reach <= face + extension).fold(face, f32::max)
             })
         };
         let ends = Vec3::AXES.map(ends);
         Some(Self { min: -Vec3::from(ends.map(|end| end[0])), max: ends.map(|end| end[1]).into() })
     }
 
-    /// A box outside which the splats paint nothing. With none, `min` is above `max`.
-    pub(crate) fn painted_by(splats: &[Splat]) -> Self {
+    /// A box outside which the splats draw nothing. If there are none, `min` is above `max`.
+    pub(crate) fn covering(splats: &[Splat]) -> Self {
         let around = |splat: &Splat| {
             let axes = Mat3A::from_quat(splat.unit_rotation()) * Mat3A::from_diagonal(splat.scale);
             let variance = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis * axis);
@@ -69,11 +70,11 @@ impl Bounds {
         };
         let boxes = splats.iter().filter(|splat| splat.is_finite()).map(around);
         let all = boxes.fold(Self { min: FARTHEST, max: -FARTHEST }, |all, one| all.union(&one));
-        all.within_reason()
+        all.clamped()
     }
 
     /// The same box, cut off where arithmetic on it might overflow.
-    pub(crate) fn within_reason(self) -> Self {
+    pub(crate) fn clamped(self) -> Self {
         let [min, max] = [self.min, self.max].map(|end| end.clamp(-FARTHEST, FARTHEST));
         Self { min, max }
     }
@@ -108,10 +109,10 @@ impl Bounds {
     }
 }
 
-/// A sample of the splats, each with how much it says about where the subject is.
+/// A sample of the splats, each weighted by how likely it is to belong to the subject.
 fn weighed(splats: &[Splat]) -> Vec<(&Splat, f32)> {
     let sample: Vec<_> = sample(splats).filter(|splat| splat.is_finite()).collect();
-    // A scene that is wholly transparent still has a place.
+    // Keep weights positive, so that a wholly transparent scene still gets bounds.
     let opacity = |splat: &Splat| splat.opacity.clamp(1e-6, 1.0);
     let small = quantile(sample.iter().map(|splat| (splat.size(), opacity(splat))), 0.25);
     let weight = |splat: &Splat| {

@@ -6,9 +6,9 @@ use super::merge::{Candidate, merge};
 use super::tree::Tree;
 use super::{Scene, Splat, sh_count};
 
-/// The neighbours that a splat may merge with in a round.
+/// How many nearest neighbours a splat is compared with in a round.
 const NEIGHBORS: usize = 12;
-/// The cheapest of them that are kept in case the best is taken.
+/// How many of its cheapest partners a splat keeps, in case the best is taken.
 const CHOICES: usize = 3;
 /// A round merges one pair for this many splats, so that it takes only the cheap merges.
 const SPLATS_PER_MERGE: usize = 5;
@@ -55,14 +55,14 @@ fn cheapest_pairs(splats: &[Splat], most: usize) -> Vec<[usize; 2]> {
         order.par_iter().map(|&index| Candidate::new(&splats[index as usize])).collect();
     let choices = tree.points().par_iter().flat_map_iter(|point| {
         let own = point.index;
-        // The next in the tree is always on offer, so that a heap of splats in one place, which
-        // all have the same nearest neighbours, still pairs off.
+        // Always consider the sibling in tree order. Coincident splats all have the same nearest
+        // neighbours, and would otherwise hardly pair off.
         let next = Some(own ^ 1).filter(|&next| (next as usize) < candidates.len());
         let nearest =
             tree.nearest::<NEIGHBORS, _>(point.position, move |other| other | 1 != own | 1);
         let mut best = [(u32::MAX, own, own); CHOICES];
         for other in next.into_iter().chain(nearest.map(|(other, _)| other)) {
-            // The bits of floats that are not negative rise with them, and NaN comes last.
+            // Floats that are not negative sort as their bits do, with NaN last.
             let cost = candidates[own as usize].cost(&candidates[other as usize]).abs().to_bits();
             if cost < best[CHOICES - 1].0 {
                 best[CHOICES - 1] = (cost, own, other);

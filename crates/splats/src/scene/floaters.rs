@@ -6,11 +6,11 @@ use super::Scene;
 use super::statistics::{quantile, sample};
 use super::tree::Tree;
 
-/// The neighbours that a splat is tested against in a round.
+/// How many nearest neighbours a splat is tested against in a round.
 const NEIGHBORS: usize = 8;
 /// A splat reaches this many standard deviations.
 const REACH: f32 = 3.0;
-/// Splats also hold together across this many times the scene's usual spacing.
+/// Splats also count as touching within this many times the scene's median spacing.
 const GAP: f32 = 3.0;
 /// A group floats if it has fewer splats than this, and less than a hundredth of the scene.
 const SMALL_GROUP: usize = 256;

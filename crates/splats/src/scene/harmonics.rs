@@ -1,4 +1,4 @@
-//! Turning spherical harmonics.
+//! Rotating spherical harmonics.
 
 use std::f64::consts::{PI, TAU};
 
@@ -8,7 +8,7 @@ use super::{Scene, sh_count};
 
 const COUNT: usize = sh_count(Scene::MAX_SH_DEGREE);
 
-/// The matrix that turns the coefficients of bands 1 to 4. It is zero outside each band's block.
+/// The block-diagonal matrix that rotates the coefficients of bands 1 to 4.
 pub(super) struct ShRotation {
     matrix: [[f32; COUNT]; COUNT],
     /// Half turns about an axis, which is how files' axes mostly differ, only change signs.
@@ -50,7 +50,7 @@ impl ShRotation {
         Self { matrix, is_diagonal }
     }
 
-    /// Turns the coefficients of one splat.
+    /// Rotates the coefficients of one splat.
     pub(super) fn apply(&self, sh: &mut [Vec3]) {
         if self.is_diagonal {
             return (0..sh.len()).for_each(|index| sh[index] *= self.matrix[index][index]);

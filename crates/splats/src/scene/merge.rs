@@ -11,9 +11,9 @@ const BLUR: f32 = 0.01;
 /// What a difference of 1 in a colour channel costs, beside the divergence of the shapes.
 const COLOR_COST: f32 = 30.0;
 
-/// How much of a picture a splat paints: its opacity times its area.
+/// A splat's weight in a merge: its opacity times its area.
 fn weight(splat: &Splat) -> f64 {
-    // Splats that paint nothing still need a mean.
+    // Keep the weight positive, so that a mean of invisible splats is defined.
     (f64::from(splat.opacity) * f64::from(splat.area())).max(1e-60)
 }
 
@@ -43,10 +43,11 @@ pub(super) fn merge(a: &Splat, b: &Splat, flat: bool) -> (Splat, f32) {
 
 /// The rotation and scales of a covariance. If `flat`, the smallest scale is z, and zero.
 pub(crate) fn shape_of(covariance: DMat3, flat: bool) -> (Quat, Vec3) {
-    // A symmetric matrix has the axes of its square, and its eigenvalues as the scales.
+    // `principal_axes` decomposes M·Mᵀ. For a symmetric M that has M's eigenvectors, and the scales
+    // that it returns are M's eigenvalues.
     let (mut rotation, mut variance) = principal_axes(covariance);
     if flat {
-        // This turn takes each axis to the one before.
+        // Cycle the axes, by 120° about the diagonal, until the shortest is z.
         let cycle = glam::DQuat::from_xyzw(0.5, 0.5, 0.5, 0.5);
         for _ in 0..(variance.min_position() + 1) % 3 {
             (rotation, variance) =
@@ -63,7 +64,7 @@ fn covariance(splat: &Splat) -> DMat3 {
     axes * axes.transpose()
 }
 
-/// What is needed of a splat to price a merge.
+/// The values of a splat that `cost` needs, computed once.
 pub(super) struct Candidate {
     center: Vec3A,
     color: Vec3,

@@ -177,7 +177,7 @@ impl Scene {
         self.antialiasing = antialiasing;
     }
 
-    /// What was amiss in the file that the scene was read from, and what [`Self::append`] lost.
+    /// What was wrong with the file that the scene was read from, and what [`Self::append`] lost.
     /// Show these to the user.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings

@@ -11,7 +11,8 @@ pub struct Splat {
     pub scale: Vec3,
     /// A unit quaternion from the splat's axes to the scene's.
     pub rotation: Quat,
-    /// The sRGB-encoded base colour, `0.5 + 0.2821 · dc`. Trained scenes leave 0 to 1 on both sides.
+    /// The sRGB-encoded base colour, `0.5 + 0.2821 · dc`. In trained scenes it can be below 0 or
+    /// over 1.
     pub color: Vec3,
     /// Opacity at the centre. Linear, not a logit. Merged level-of-detail splats can exceed 1.
     pub opacity: f32,

@@ -1,11 +1,11 @@
-//! Typical values of a scene, whatever its strays do.
+//! Sampling and weighted quantiles, for estimates that outliers do not disturb.
 
 /// Enough to place a 2nd percentile within about a tenth of a percent.
 const SAMPLES: usize = 1 << 14;
 
 /// All of a short list, or an evenly spaced sample of a long one.
 pub(crate) fn sample<T>(items: &[T]) -> impl ExactSizeIterator<Item = &T> + Clone {
-    // An odd step does not fall in with grids and blocks of a power of two.
+    // An odd step avoids aliasing with grids and blocks whose size is a power of two.
     items.iter().step_by((items.len() / SAMPLES) | 1)
 }
 

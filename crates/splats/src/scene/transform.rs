@@ -51,7 +51,8 @@ impl Scene {
         let linear = Mat3::from(transform.matrix3).as_dmat3();
         let (turn, zoom) = (orthogonal_part(linear), linear.determinant().cbrt());
         let sh_rotation = ShRotation::new(turn);
-        // Most transforms keep shapes, and then no splat's axes need to be found again.
+        // Most transforms only rotate and scale uniformly, and then no splat needs an
+        // eigendecomposition.
         let keeps_shapes = zoom > 0.0 && linear.abs_diff_eq(zoom * turn, 1e-6 * zoom);
         let rigid = keeps_shapes.then(|| DQuat::from_mat3(&turn));
         self.edit_in_parallel(0..self.len(), |_, splat, sh| {

@@ -1,4 +1,4 @@
-//! A k-d tree over the centres of splats: their order through space, and their neighbours.
+//! A k-d tree over the centres of splats, for ordering them spatially and finding neighbours.
 //!
 //! The points are sorted in place. A node's first child takes a power of two of them, so every
 //! aligned run of 2ⁿ points is a node, and lies in a box that no other such run enters.

@@ -22,9 +22,9 @@ use pool::Pool;
 pub use source::Source;
 use task::{Progress, Task};
 
-/// Loads in flight. With their sizes, this bounds the main memory that a stream takes.
+/// The most loads in flight that are not late. This bounds the main memory that a stream takes.
 const LOADS: usize = 4;
-/// Late loads make way for others, until there are this many in all.
+/// The most loads in flight, late ones included.
 const MOST_LOADS: usize = 16;
 /// An update stops uploading chunks once it has reached this many pages.
 const PAGES_PER_UPDATE: usize = 128;
@@ -87,9 +87,11 @@ pub struct Stream {
     stored: Arc<[Stored]>,
     pool: Pool,
     loads: Vec<Load>,
-    /// Batches that changed the pool and may yet be dropped, each with the chunk that it uploaded.
+    /// Batches that changed the page table and have not run yet, each with any chunk that it
+    /// uploaded. If the caller drops one unsubmitted, `undo_dropped` repairs the pool.
     changes: Vec<(Submission, Option<usize>)>,
-    wants: Option<Readback<Vec<u32>>>,
+    /// The read of the frames' chunk requests that is under way.
+    requests: Option<Readback<Vec<u32>>>,
     errors: Vec<FileError>,
 }
 
@@ -105,7 +107,7 @@ impl Stream {
     ///
     /// # Errors
     ///
-    /// If the pool cannot hold the coarsest level, or the device cannot hold the pool.
+    /// If [`pool_bytes`](StreamOptions#structfield.pool_bytes) is too small for the coarsest level.
     pub fn new(gpu: &Gpu, levels: &Levels, options: &StreamOptions) -> Result<Self> {
         let (index, degree) = (&levels.index, levels.sh_degree().min(options.max_sh_degree));
         let (tables, addresses) = (Tables::new(gpu, index, false)?, chunk_pages(index)?);
@@ -125,7 +127,7 @@ impl Stream {
             pool: Pool::new(pages, addresses.into_iter().zip(chunk_levels)),
             loads: Vec::new(),
             changes: Vec::new(),
-            wants: None,
+            requests: None,
             errors: levels.errors.clone(),
         };
         for (id, (chunk, stored)) in index.chunks.iter().zip(&*levels.stored).enumerate() {
@@ -148,12 +150,12 @@ impl Stream {
     ///
     /// Only if the GPU fails. For chunks that fail, see [`take_errors`](Self::take_errors).
     pub fn update(&mut self, batch: &mut Batch<'_>) -> Result<()> {
-        match self.wants.as_ref().map_or(Ok(Some(Vec::new())), Readback::try_get) {
+        match self.requests.as_ref().map_or(Ok(Some(Vec::new())), Readback::try_get) {
             Ok(None) => {}
-            // A read whose encoder was dropped fails, and makes way for the next.
-            wants => {
-                self.pool.report(&wants.ok().flatten().unwrap_or_default());
-                self.wants = Some(self.record_wants(batch)?);
+            // A read fails if its encoder was dropped. Treat that as no requests, and read again.
+            requests => {
+                self.pool.report(&requests.ok().flatten().unwrap_or_default());
+                self.requests = Some(self.record_requests(batch)?);
             }
         }
         self.poll_loads(Waker::noop());
@@ -172,9 +174,9 @@ impl Stream {
     /// Only if the GPU fails.
     pub async fn finish_loading(&mut self) -> Result<bool> {
         let gpu = self.scene.arrays().gpu().clone();
-        self.wants = None;
-        let wants = gpu.submit(|batch| self.record_wants(batch))?.wait().await?;
-        self.pool.report(&wants);
+        self.requests = None;
+        let requests = gpu.submit(|batch| self.record_requests(batch))?.wait().await?;
+        self.pool.report(&requests);
         self.poll_loads(Waker::noop());
         let mut has_changed = false;
         loop {
@@ -182,14 +184,14 @@ impl Stream {
                 gpu.submit(|batch| Ok((self.upload_arrivals(batch)?, batch.submission())))?;
             has_changed |= uploaded;
             self.start_loads();
-            // Uploads that piled up would each hold their memory.
+            // Wait, or the staging memory of all the uploads would be held at once.
             batch.wait().await?;
             if !self.is_loading() {
                 return Ok(has_changed);
             }
             poll_fn(|context| {
-                let has_news = self.poll_loads(context.waker());
-                if has_news { Poll::Ready(()) } else { Poll::Pending }
+                let has_progress = self.poll_loads(context.waker());
+                if has_progress { Poll::Ready(()) } else { Poll::Pending }
             })
             .await;
         }
@@ -203,7 +205,7 @@ impl Stream {
     /// Whether the latest frames wanted more than the pool holds, and so have less detail than
     /// their budget allows.
     pub fn is_full(&self) -> bool {
-        self.pool.is_short()
+        self.pool.is_full()
     }
 
     /// The chunks that have turned out missing, damaged or late since the last call. Each is
@@ -216,10 +218,10 @@ impl Stream {
         self.scene.tables().expect("a pool has tables")
     }
 
-    fn record_wants(&self, batch: &mut Batch<'_>) -> Result<Readback<Vec<u32>>> {
-        let wants = self.tables().wants.record_read(batch, ..)?;
-        self.tables().wants.clear(batch, ..)?;
-        Ok(wants)
+    fn record_requests(&self, batch: &mut Batch<'_>) -> Result<Readback<Vec<u32>>> {
+        let requests = self.tables().requests.record_read(batch, ..)?;
+        self.tables().requests.clear(batch, ..)?;
+        Ok(requests)
     }
 
     fn start_loads(&mut self) {
@@ -230,10 +232,10 @@ impl Stream {
             }
             if self.loads.iter().all(|load| load.chunk != chunk) {
                 let (stored, degree) = (self.stored.clone(), self.scene.sh_degree());
-                let (name, patience) = stored[chunk].name_and_patience();
+                let (name, late_after) = stored[chunk].name_and_deadline();
                 let load =
                     async move || Ok(pack::columns(&*stored[chunk].load(degree).await?, degree));
-                let task = Task::start(name, patience, load);
+                let task = Task::start(name, late_after, load);
                 self.loads.push(Load { chunk, task, is_late: false, arrived: None });
             }
         }
@@ -241,10 +243,10 @@ impl Stream {
 
     /// Returns whether there is anything to upload, or any load has ended or become late.
     fn poll_loads(&mut self, waker: &Waker) -> bool {
-        let mut has_news = false;
+        let mut has_progress = false;
         self.loads.retain_mut(|load| {
             let progress = load.task.poll(waker);
-            has_news |= load.arrived.is_some() || !matches!(progress, Progress::Running);
+            has_progress |= load.arrived.is_some() || !matches!(progress, Progress::Running);
             match progress {
                 Progress::Running => {}
                 Progress::Late(error) => {
@@ -254,16 +256,16 @@ impl Stream {
                 Progress::Done(Ok(packed)) => load.arrived = Some(packed),
                 Progress::Done(Err(error)) => {
                     self.errors.extend((!load.is_late).then_some(error));
-                    self.pool.give_up(load.chunk);
+                    self.pool.mark_failed(load.chunk);
                     return false;
                 }
             }
             true
         });
-        has_news
+        has_progress
     }
 
-    /// Returns whether it uploaded any.
+    /// Records uploading the chunks that have arrived, and returns whether there were any.
     fn upload_arrivals(&mut self, batch: &mut Batch<'_>) -> Result<bool> {
         self.undo_dropped(batch)?;
         let mut pages = 0;
@@ -276,7 +278,8 @@ impl Stream {
         Ok(pages > 0)
     }
 
-    /// Returns how many pages it filled.
+    /// Records uploading `chunk` and updating the page table. Returns how many pages it filled,
+    /// which is 0 if the pool has no room for it.
     fn upload(&mut self, batch: &mut Batch<'_>, chunk: usize, packed: &Packed) -> Result<usize> {
         let Some(evicted) = self.pool.admit(chunk) else { return Ok(0) };
         self.changes.push((batch.submission(), Some(chunk)));

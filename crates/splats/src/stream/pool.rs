@@ -1,4 +1,5 @@
-//! Which chunks should be on the GPU, and which of the pool's pages they have.
+//! The cache policy of a stream: which chunks should be on the GPU, and which pages of the pool
+//! they get.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -6,24 +7,28 @@ use std::ops::Range;
 
 use crate::budget::tables::ABSENT;
 
-/// The coarse levels that fit this share of the pool stay in it, for when the camera turns.
-const BASE_SHARE: usize = 8;
-/// A chunk that is there keeps its place against one that is wanted only this much more.
-const INCUMBENCY: u32 = 32;
+/// The coarse levels that fit in one part in this many of the pool are never evicted, so that there
+/// is something to draw when the camera turns.
+const BASE_DIVISOR: usize = 8;
+/// Added to the priority of a loaded chunk, so that two of nearly equal priority do not keep
+/// evicting each other.
+const HYSTERESIS: u32 = 32;
 
 #[derive(Debug, Default)]
 struct Chunk {
     /// Its entries in the page table.
     addresses: Range<u32>,
     level: u32,
+    /// Whether it is in one of the coarse levels that are never evicted.
     is_base: bool,
     /// The pages that hold it, or none.
     pages: Vec<u32>,
-    want: u32,
-    /// The number of the last report in which it was wanted.
-    last_wanted: u64,
-    /// It is wanted, and there is room for it beside all that are wanted more.
-    is_due: bool,
+    /// The priority at which the last report requested it, or 0.
+    priority: u32,
+    /// The number of the last report that requested it.
+    last_requested: u64,
+    /// Whether it is requested, and fits in the pool beside all chunks of higher priority.
+    is_selected: bool,
     has_failed: bool,
 }
 
@@ -32,10 +37,10 @@ pub(super) struct Pool {
     chunks: Vec<Chunk>,
     capacity: usize,
     free: BTreeSet<u32>,
-    /// The chunks that are due, most wanted first.
-    due: Vec<usize>,
+    /// The selected chunks, highest priority first.
+    selected: Vec<usize>,
     reports: u64,
-    is_short: bool,
+    is_full: bool,
 }
 
 impl Pool {
@@ -46,76 +51,81 @@ impl Pool {
         let coarsest = chunks.iter().map(|chunk| chunk.level).max().unwrap_or(0);
         let fits = |&least: &u32| {
             let base = chunks.iter().filter(|chunk| chunk.level >= least);
-            base.map(|chunk| chunk.addresses.len()).sum::<usize>() <= capacity / BASE_SHARE
+            base.map(|chunk| chunk.addresses.len()).sum::<usize>() <= capacity / BASE_DIVISOR
         };
         let least = (0..coarsest).find(fits).unwrap_or(coarsest);
         chunks.iter_mut().for_each(|chunk| chunk.is_base = chunk.level >= least);
         let free = (0..pages).collect();
         let mut pool =
-            Self { chunks, capacity, free, due: Vec::new(), reports: 0, is_short: false };
-        pool.rank();
+            Self { chunks, capacity, free, selected: Vec::new(), reports: 0, is_full: false };
+        pool.select();
         pool
     }
 
-    /// Takes in how much frames wanted each chunk. A report of nothing at all changes nothing.
-    pub(super) fn report(&mut self, wants: &[u32]) {
-        if wants.iter().all(|&want| want == 0) {
+    /// Takes the priority at which frames requested each chunk. All zeros may only mean that no
+    /// frame was drawn, so they change nothing.
+    pub(super) fn report(&mut self, requests: &[u32]) {
+        if requests.iter().all(|&priority| priority == 0) {
             return;
         }
         self.reports += 1;
-        for (chunk, &want) in self.chunks.iter_mut().zip(wants) {
-            chunk.want = want;
-            chunk.last_wanted = if want > 0 { self.reports } else { chunk.last_wanted };
+        for (chunk, &priority) in self.chunks.iter_mut().zip(requests) {
+            chunk.priority = priority;
+            chunk.last_requested = if priority > 0 { self.reports } else { chunk.last_requested };
         }
-        self.rank();
+        self.select();
     }
 
-    /// The chunk will not be asked for again.
-    pub(super) fn give_up(&mut self, chunk: usize) {
+    /// Marks a chunk as failed, so that it is never loaded again.
+    pub(super) fn mark_failed(&mut self, chunk: usize) {
         self.chunks[chunk].has_failed = true;
-        self.rank();
+        self.select();
     }
 
-    fn rank(&mut self) {
+    /// Selects the chunks that should be loaded, by priority, until the pool is full.
+    fn select(&mut self) {
         let is_wanted = |chunk: &Chunk| {
-            (chunk.is_base || chunk.want > 0) && !chunk.has_failed && !chunk.addresses.is_empty()
+            (chunk.is_base || chunk.priority > 0)
+                && !chunk.has_failed
+                && !chunk.addresses.is_empty()
         };
-        self.due = (0..self.chunks.len()).filter(|&id| is_wanted(&self.chunks[id])).collect();
-        self.due.sort_by_key(|&id| {
-            let Chunk { is_base, want, pages, level, .. } = &self.chunks[id];
-            Reverse((*is_base, want + if pages.is_empty() { 0 } else { INCUMBENCY }, *level))
+        self.selected = (0..self.chunks.len()).filter(|&id| is_wanted(&self.chunks[id])).collect();
+        self.selected.sort_by_key(|&id| {
+            let Chunk { is_base, priority, pages, level, .. } = &self.chunks[id];
+            Reverse((*is_base, priority + if pages.is_empty() { 0 } else { HYSTERESIS }, *level))
         });
-        self.chunks.iter_mut().for_each(|chunk| chunk.is_due = false);
-        let (wanted, mut left) = (self.due.len(), self.capacity);
-        self.due.retain(|&id| {
+        self.chunks.iter_mut().for_each(|chunk| chunk.is_selected = false);
+        let (wanted, mut left) = (self.selected.len(), self.capacity);
+        self.selected.retain(|&id| {
             let chunk = &mut self.chunks[id];
-            chunk.is_due = chunk.addresses.len() <= left;
-            left -= if chunk.is_due { chunk.addresses.len() } else { 0 };
-            chunk.is_due
+            chunk.is_selected = chunk.addresses.len() <= left;
+            left -= if chunk.is_selected { chunk.addresses.len() } else { 0 };
+            chunk.is_selected
         });
-        self.is_short = self.due.len() < wanted;
+        self.is_full = self.selected.len() < wanted;
     }
 
-    /// The chunks that are due and not there, most wanted first.
+    /// The selected chunks that are not loaded, highest priority first.
     pub(super) fn missing(&self) -> impl Iterator<Item = usize> {
-        self.due.iter().copied().filter(|&id| self.chunks[id].pages.is_empty())
+        self.selected.iter().copied().filter(|&id| self.chunks[id].pages.is_empty())
     }
 
-    /// Whether some chunk is wanted that there is no room for.
-    pub(super) fn is_short(&self) -> bool {
-        self.is_short
+    /// Whether some requested chunk does not fit.
+    pub(super) fn is_full(&self) -> bool {
+        self.is_full
     }
 
-    /// Gives a chunk its pages, and returns those that were evicted for it, least lately wanted
-    /// first. One that is no longer due evicts none, and gets `None` if it would have to.
+    /// Allocates a chunk's pages, evicting the least recently requested chunks as needed, and
+    /// returns those. A chunk that was deselected while it loaded may not evict, and gets `None` if
+    /// it does not fit.
     pub(super) fn admit(&mut self, id: usize) -> Option<Vec<usize>> {
         let (needed, mut evicted) = (self.chunks[id].addresses.len(), Vec::new());
         while self.free.len() < needed {
             let is_spare = |(_, other): &(usize, &Chunk)| {
-                self.chunks[id].is_due && !other.is_due && !other.pages.is_empty()
+                self.chunks[id].is_selected && !other.is_selected && !other.pages.is_empty()
             };
             let spare = self.chunks.iter().enumerate().filter(is_spare);
-            let (oldest, _) = spare.min_by_key(|(_, other)| (other.last_wanted, other.level))?;
+            let (oldest, _) = spare.min_by_key(|(_, other)| (other.last_requested, other.level))?;
             self.evict(oldest);
             evicted.push(oldest);
         }
@@ -144,11 +154,11 @@ impl Pool {
 fn the_most_wanted_are_loaded_and_the_longest_unwanted_evicted() {
     let chunks = [(0..1, 1), (1..3, 0), (3..5, 0), (5..7, 0)];
     let mut pool = Pool::new(5, chunks.into_iter());
-    let mut load = |wants: [u32; 4]| {
-        pool.report(&wants);
+    let mut load = |requests: [u32; 4]| {
+        pool.report(&requests);
         let missing = Vec::from_iter(pool.missing());
         let evicted = missing.iter().flat_map(|&id| pool.admit(id).unwrap()).collect::<Vec<_>>();
-        (missing, evicted, pool.is_short())
+        (missing, evicted, pool.is_full())
     };
     assert_eq!(load([0, 100, 200, 50]), (vec![0, 2, 1], vec![], true));
     assert_eq!(load([0, 100, 200, 110]), (vec![], vec![], true));

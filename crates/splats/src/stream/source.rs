@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use gpu_core::wgpu::WasmNotSendSync;
 
-use crate::files::sog::streamed::{beside, image_names};
+use crate::files::sog::streamed::{image_names, resolve_beside};
 use crate::{FileError, Scene, SceneReader};
 
 type Fetching = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>>>>;
@@ -25,20 +25,21 @@ impl<F: Fn(String) -> Fetching + WasmNotSendSync> Fetch for F {}
 #[must_use]
 pub struct Source {
     fetch: Arc<dyn Fetch>,
-    pub(crate) patience: Duration,
+    pub(crate) late_after: Duration,
 }
 
 impl Source {
     /// Calls `fetch` with paths such as `0_3/meta.json`, none of which leads out of the folder.
     ///
-    /// Natively each load has a thread of its own, so the future may block. It is not on your
-    /// runtime: spawn there what needs one, and await the handle. In a browser it runs on the page.
+    /// Natively each load has a thread of its own, so the future may block. That thread is not on
+    /// your async runtime: spawn work that needs the runtime there, and await its handle. In a
+    /// browser the future runs on the calling thread.
     pub fn new<F>(fetch: impl Fn(String) -> F + WasmNotSendSync + 'static) -> Self
     where
         F: Future<Output = io::Result<Vec<u8>>> + 'static,
     {
         let fetch = Arc::new(move |path| Box::pin(fetch(path)) as Fetching);
-        Self { fetch, patience: Duration::from_secs(30) }
+        Self { fetch, late_after: Duration::from_secs(30) }
     }
 
     /// Reads from a folder. A browser has none.
@@ -56,8 +57,8 @@ impl Source {
 
     /// Sets how long a chunk may take to arrive and be decoded before it is reported as late. It is
     /// still used if it comes after that. The default is 30 seconds.
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn late_after(self, late_after: Duration) -> Self {
+        Self { late_after, ..self }
     }
 
     pub(crate) async fn bytes(&self, path: &str) -> Result<Vec<u8>, FileError> {
@@ -70,10 +71,10 @@ impl Source {
         let is_set = path.ends_with(".json");
         let names = if is_set { image_names(&bytes) } else { Ok(Vec::new()) };
         let names = names.map_err(|error| error.within(path))?;
-        let paths = names.iter().map(|name| beside(path, name).map_err(|e| e.within(path)));
+        let paths = names.iter().map(|name| resolve_beside(path, name).map_err(|e| e.within(path)));
         let fetches =
             paths.map(|path| Ok((self.fetch)(path?))).collect::<Result<_, FileError>>()?;
-        let mut images: HashMap<_, _> = names.into_iter().zip(together(fetches).await).collect();
+        let mut images: HashMap<_, _> = names.into_iter().zip(join_all(fetches).await).collect();
         SceneReader::new()
             .name(path)
             .max_sh_degree(max_sh_degree)
@@ -83,7 +84,7 @@ impl Source {
 }
 
 /// Awaits all at once, so that a set costs one round trip for its images and not seven.
-async fn together(mut fetches: Vec<Fetching>) -> Vec<io::Result<Vec<u8>>> {
+async fn join_all(mut fetches: Vec<Fetching>) -> Vec<io::Result<Vec<u8>>> {
     let mut results: Vec<_> = fetches.iter().map(|_| None).collect();
     poll_fn(|context| {
         for (fetch, result) in fetches.iter_mut().zip(&mut results) {
@@ -101,6 +102,6 @@ async fn together(mut fetches: Vec<Fetching>) -> Vec<io::Result<Vec<u8>>> {
 
 impl std::fmt::Debug for Source {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Source").field("patience", &self.patience).finish_non_exhaustive()
+        f.debug_struct("Source").field("late_after", &self.late_after).finish_non_exhaustive()
     }
 }

@@ -11,7 +11,7 @@ use crate::FileError;
 
 pub(crate) enum Progress<T> {
     Running,
-    /// It has just run out of time, and goes on. This is said once.
+    /// The load has passed its deadline, and continues. `poll` returns this only once.
     Late(FileError),
     Done(Result<T, FileError>),
 }
@@ -20,7 +20,7 @@ pub(crate) struct Task<T> {
     shared: Arc<Shared<T>>,
 }
 
-/// The latest news, and who waits for it.
+/// The progress that has not been polled yet, and the waker to call when it changes.
 struct Shared<T>(Mutex<(Progress<T>, Option<Waker>)>);
 
 impl<T> Shared<T> {
@@ -28,9 +28,9 @@ impl<T> Shared<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn announce(&self, news: Progress<T>) {
+    fn publish(&self, progress: Progress<T>) {
         let mut state = self.lock();
-        state.0 = news;
+        state.0 = progress;
         let waker = state.1.take();
         drop(state);
         waker.into_iter().for_each(Waker::wake);
@@ -38,27 +38,27 @@ impl<T> Shared<T> {
 }
 
 impl<T: Send + 'static> Task<T> {
-    /// `name` goes in the errors that are not `load`'s own.
+    /// Starts `load`. `name` labels the errors for being late or failing to run.
     pub(crate) fn start(
         name: String,
-        patience: Duration,
+        late_after: Duration,
         load: impl AsyncFnOnce() -> Result<T, FileError> + WasmNotSend + 'static,
     ) -> Self {
         let shared = Arc::new(Shared(Mutex::new((Progress::Running, None))));
         let problem = format!("it has not arrived after {patience:?}");
         let late = FileError::from(io::Error::new(io::ErrorKind::TimedOut, problem)).within(&name);
-        run(&shared, &name, (patience, late), load);
+        run(&shared, &name, (late_after, late), load);
         Self { shared }
     }
 
-    /// Never waits. If there is no news, `waker` is woken once there is.
+    /// Takes the latest progress without waiting. `waker` is woken when there is more.
     pub(crate) fn poll(&self, waker: &Waker) -> Progress<T> {
         let mut state = self.shared.lock();
         state.1 = Some(waker.clone());
         std::mem::replace(&mut state.0, Progress::Running)
     }
 
-    /// Being late is an error.
+    /// Waits for the result, and fails as soon as the load is late.
     #[cfg(feature = "sog")]
     pub(crate) async fn wait(self) -> Result<T, FileError> {
         use std::task::Poll;
@@ -77,7 +77,7 @@ impl<T: Send + 'static> Task<T> {
 fn run<T: Send + 'static>(
     shared: &Arc<Shared<T>>,
     name: &str,
-    (patience, late): (Duration, FileError),
+    (late_after, late): (Duration, FileError),
     load: impl AsyncFnOnce() -> Result<T, FileError> + Send + 'static,
 ) {
     use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -89,18 +89,18 @@ fn run<T: Send + 'static>(
     let lost = FileError::from(io::Error::other("its source panicked")).within(name);
     let watched = shared.clone();
     let watch = move || {
-        let result = match receiver.recv_timeout(patience) {
+        let result = match receiver.recv_timeout(late_after) {
             Err(RecvTimeoutError::Timeout) => {
-                watched.announce(Progress::Late(late));
+                watched.publish(Progress::Late(late));
                 receiver.recv().ok()
             }
             result => result.ok(),
         };
-        watched.announce(Progress::Done(result.unwrap_or(Err(lost))));
+        watched.publish(Progress::Done(result.unwrap_or(Err(lost))));
     };
     let work = move || drop(sender.send(pollster::block_on(load())));
     if let Err(error) = spawn(Box::new(work)).and_then(|()| spawn(Box::new(watch))) {
-        shared.announce(Progress::Done(Err(FileError::from(error).within(name))));
+        shared.publish(Progress::Done(Err(FileError::from(error).within(name))));
     }
 }
 
@@ -108,24 +108,25 @@ fn run<T: Send + 'static>(
 fn run<T: 'static>(
     shared: &Arc<Shared<T>>,
     _: &str,
-    (patience, late): (Duration, FileError),
+    (late_after, late): (Duration, FileError),
     load: impl AsyncFnOnce() -> Result<T, FileError> + 'static,
 ) {
-    // The timer outlives the load, and then finds that this is gone.
+    // The timer holds only a weak reference, so it reports nothing once the load has ended.
     let running = Arc::new(shared.clone());
     let watched = Arc::downgrade(&running);
     wasm_bindgen_futures::spawn_local(async move {
-        // Splats that are already in memory would otherwise be packed before this frame is shown.
+        // Yield to the browser first. A chunk in memory never awaits, and packing it would delay
+        // this frame.
         super::web::sleep(Duration::ZERO).await;
-        running.announce(Progress::Done(load().await));
+        running.publish(Progress::Done(load().await));
     });
-    if patience == Duration::MAX {
+    if late_after == Duration::MAX {
         return;
     }
     wasm_bindgen_futures::spawn_local(async move {
-        super::web::sleep(patience).await;
+        super::web::sleep(late_after).await;
         if let Some(shared) = watched.upgrade() {
-            shared.announce(Progress::Late(late));
+            shared.publish(Progress::Late(late));
         }
     });
 }

@@ -172,7 +172,7 @@ fn a_late_chunk_holds_nothing_up_and_is_used_when_it_comes() {
         drop((path == "0_0/meta.json").then(|| shared.lock()));
         std::future::ready(fetch(&WALL, &path))
     });
-    let source = source.patience(Duration::from_secs(3));
+    let source = source.late_after(Duration::from_secs(3));
     let mut stream = stream(&gpu, &block_on(Levels::open(source, "lod-meta.json")).unwrap());
     let mut renderer = tiles(&gpu, None);
     assert_eq!(settled(&mut renderer, &camera, &mut stream).1, 2304 / 2);

@@ -1,4 +1,4 @@
-//! COLMAP's sparse models: a file of cameras, which are lenses, and one of images, which are poses.
+//! COLMAP's sparse models. The file `cameras` holds the intrinsics, and `images` the poses.
 
 use std::collections::HashMap;
 use std::str::FromStr;
@@ -15,7 +15,8 @@ struct Model {
     parameters: usize,
 }
 
-/// In the order of their numbers in binary files. The next, `EQUIRECTANGULAR`, has no focal length.
+/// Indexed by the model's id in binary files. The next id, `EQUIRECTANGULAR`, is unsupported
+/// because it has no focal length.
 const MODELS: [Model; 17] = {
     const fn model(name: &'static str, focal_lengths: usize, parameters: usize) -> Model {
         Model { name, focal_lengths, parameters }
@@ -41,7 +42,7 @@ const MODELS: [Model; 17] = {
     ]
 };
 
-/// An image's feature in a binary file: x, y, and the number of its point.
+/// The size of a 2D feature in a binary file: x, y, and the id of its 3D point.
 const FEATURE_BYTES: u64 = 24;
 
 struct Image {
@@ -51,7 +52,7 @@ struct Image {
     pose: [f64; 7],
 }
 
-/// Each file comes with the name that its errors get.
+/// Joins the two files into views. Each file is given as its name, for errors, and its bytes.
 pub(super) fn views(
     [(cameras_name, cameras), (images_name, images)]: [(&str, &[u8]); 2],
 ) -> Result<Vec<View>> {
@@ -90,7 +91,7 @@ fn is_binary(bytes: &[u8]) -> bool {
     bytes.get(4..8) == Some(&[0; 4])
 }
 
-/// What is left of a binary file.
+/// A cursor over the unread bytes of a binary file.
 struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {
@@ -185,7 +186,8 @@ fn text_lenses(bytes: &[u8]) -> Result<Vec<(u32, Lens)>> {
 fn text_images(bytes: &[u8]) -> Result<Vec<Image>> {
     let mut follows_image = false;
     lines(bytes, |words| {
-        // An image's tenth word starts its name.
+        // Features are triples of numbers. An image's line can look the same up to its name, which
+        // is the tenth word, so checking four triples tells them apart.
         let is_features =
             words.len() % 3 == 0 && words.iter().take(12).all(|w| w.parse::<f64>().is_ok());
         if std::mem::take(&mut follows_image) && is_features {

@@ -13,7 +13,7 @@ pub(super) fn each_view(
     numbered.map(|(i, entry)| view(entry).map_err(|e| e.within(format_args!("view {i}")))).collect()
 }
 
-/// Python writes a size that has been divided as `640.0`.
+/// Accepts `640.0` too, which is how Python writes a size that has been divided.
 pub(super) fn pixel_count(entry: &Value, key: &str) -> Result<u32> {
     let value = number(entry, key)?;
     value.to_string().parse().map_err(|_| {

@@ -48,7 +48,7 @@ const IN_FOLDER: [&str; 8] = [
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cameras {
     views: Vec<Camera>,
-    /// The eyes as the file has them.
+    /// The camera positions in the file's full precision, for `with_origin`.
     positions: Vec<DVec3>,
     names: Vec<String>,
     warnings: Vec<Warning>,
@@ -59,6 +59,11 @@ impl Cameras {
     /// `dataparser_transforms.json` beside a `transforms.json` is applied to it.
     ///
     /// A browser has no files: use [`Self::from_bytes`] or [`Self::from_colmap`] there.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, is damaged or is too large; if a folder holds no cameras file; or
+    /// if there is no view, or one is not a valid pinhole camera.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = find_file(path.as_ref())?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -82,6 +87,11 @@ impl Cameras {
     }
 
     /// Reads a JSON file that is in memory. `name` goes in errors.
+    ///
+    /// # Errors
+    ///
+    /// If the JSON is damaged, too large or not a cameras file; or if it has no view, or one that
+    /// is not a valid pinhole camera.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         Self::parse(bytes, || Ok(None)).map_err(|error| error.within(name))
     }
@@ -115,7 +125,7 @@ impl Cameras {
         &self.names
     }
 
-    /// What the views could not take from the file. Show these to the user.
+    /// What was ignored in the file, such as lens distortion. Show these to the user.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -125,12 +135,13 @@ impl Cameras {
     pub fn glide(&self, fraction: f32) -> Camera {
         let last = self.views.len() - 1;
         let along = fraction.clamp(0.0, 1.0) * last as f32;
-        #[expect(clippy::cast_possible_truncation, reason = "rounding down finds the leg")]
-        let leg = along as usize;
-        let t = along - leg as f32;
+        #[expect(clippy::cast_possible_truncation, reason = "rounding down finds the segment")]
+        let segment = along as usize;
+        let t = along - segment as f32;
         let size = self.views[0].size();
-        let [before, from, to, after] = [leg.saturating_sub(1), leg, leg + 1, leg + 2]
-            .map(|index| self.views[index.min(last)].with_size(size));
+        let [before, from, to, after] =
+            [segment.saturating_sub(1), segment, segment + 1, segment + 2]
+                .map(|index| self.views[index.min(last)].with_size(size));
 
         // A Catmull-Rom spline, as a cubic Bézier curve.
         let (start, end) = (from.position(), to.position());

@@ -23,7 +23,7 @@ pub(super) fn views(file: &Value, dataparser: Option<&[u8]>) -> Result<Vec<View>
             name: frame["file_path"].as_str().unwrap_or_default().to_owned(),
             lens: lens(file, frame)?,
             position: scale * pose.translation,
-            // Its cameras have y up and z back.
+            // nerfstudio's cameras have y up and z back; ours have y down and z forward.
             rotation: pose.matrix3 * DMat3::from_diagonal(DVec3::new(1.0, -1.0, -1.0)),
         })
     })
@@ -33,7 +33,8 @@ pub(super) fn views(file: &Value, dataparser: Option<&[u8]>) -> Result<Vec<View>
 fn training_frame(file: &Value, dataparser: &[u8]) -> Result<(DAffine3, f64)> {
     let dataparser: Value = text::parse_json(dataparser)?;
     let (mut turn, mut scale) = (matrix(&dataparser, "transform")?, number(&dataparser, "scale")?);
-    // The record starts from COLMAP's world, and the file says how far it has come from there.
+    // The dataparser's transform starts from COLMAP's world. The poses already include
+    // `applied_transform` and `applied_scale`, so undo those first.
     if !file["applied_transform"].is_null() {
         turn *= matrix(file, "applied_transform")?.inverse();
     }
@@ -41,7 +42,7 @@ fn training_frame(file: &Value, dataparser: &[u8]) -> Result<(DAffine3, f64)> {
     Ok((turn, scale))
 }
 
-/// Three or four rows of four.
+/// Reads a row-major 3×4 or 4×4 matrix.
 fn matrix(entry: &Value, key: &str) -> Result<DAffine3> {
     let mut rows = DMat4::IDENTITY.to_cols_array();
     match numbers::<12>(entry, key) {
@@ -51,7 +52,7 @@ fn matrix(entry: &Value, key: &str) -> Result<DAffine3> {
     Ok(DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose()))
 }
 
-/// A frame's own values count before the file's.
+/// A frame's intrinsics. Its own keys override those at the top of the file.
 fn lens(file: &Value, frame: &Value) -> Result<Lens> {
     let owner = |key: &str| if frame[key].is_null() { file } else { frame };
     let optional = |key| optional_number(owner(key), key);

@@ -5,10 +5,10 @@ use glam::{DMat3, DVec2, DVec3};
 use crate::Camera;
 use crate::files::{FileError, Result};
 
-/// Lets through a rotation that was typed with two decimals.
+/// How far R·Rᵀ may be from the identity: enough for a rotation typed with two decimals.
 const ROTATION_TOLERANCE: f64 = 0.03;
 
-/// All in pixels.
+/// A camera's intrinsics, in pixels.
 #[derive(Clone, Copy)]
 pub(super) struct Lens {
     pub(super) size: [u32; 2],

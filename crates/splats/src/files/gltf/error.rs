@@ -1,4 +1,4 @@
-//! The glTF reader's errors as ours.
+//! Converting the errors of mesh-files, which parses glTF's container.
 
 use mesh_files::ErrorKind;
 

@@ -6,7 +6,7 @@ use crate::Warning;
 
 pub(super) const SPLATTING: &str = "KHR_gaussian_splatting";
 
-/// What drafts of it use to hold a whole SPZ file.
+/// The extension with which drafts embed a whole SPZ file.
 pub(super) const SPZ: &str = "KHR_gaussian_splatting_compression_spz_2";
 
 pub(super) const ELLIPSE: &str = "ellipse";
@@ -45,7 +45,7 @@ impl Splatting {
         self.sorting_method.as_deref() == Some(BY_DISTANCE)
     }
 
-    /// What will not be drawn as it asks.
+    /// A warning for each setting that renderers will not follow exactly.
     pub(super) fn warnings(&self) -> impl Iterator<Item = Warning> {
         let settings = [
             ("colorSpace", &self.color_space, &[SRGB, LINEAR][..]),

@@ -83,7 +83,7 @@ pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
     if splattings().any(Splatting::sorts_by_distance) {
         scene.set_sort_by(SortBy::Distance);
     }
-    // Each part has counted only its own.
+    // Replace the first primitive's count of dropped splats with the total.
     scene.warnings.retain(|warning| !matches!(warning, Warning::NonFinite(_)));
     scene.warnings.extend((dropped > 0).then_some(Warning::NonFinite(dropped)));
     splattings().flat_map(Splatting::warnings).for_each(|warning| scene.warn(warning));

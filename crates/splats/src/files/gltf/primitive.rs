@@ -13,9 +13,9 @@ use crate::{Scene, Splat};
 
 /// A primitive that has been checked, and not yet decoded.
 pub(super) struct Source<'a> {
-    /// The elements of each attribute.
+    /// The number of elements in each attribute.
     count: usize,
-    /// Which of them are drawn, if not each once.
+    /// The elements to draw. Without indices, each is drawn once.
     indices: Option<Accessor<'a>>,
     sh_degree: u32,
     linear: bool,
@@ -142,7 +142,7 @@ impl<'a> Source<'a> {
         if all.len() < self.count {
             return Err(FileError::invalid("its indexed SPZ data has infinite or NaN values"));
         }
-        // Unpacking has reported this primitive's share of the progress.
+        // Decoding the SPZ has already reported all of this primitive's progress.
         job.span.start = job.span.end;
         let mut scene = self.build(job, all.sh_degree(), |index, sh| {
             sh.copy_from_slice(all.sh(index));
@@ -170,7 +170,8 @@ impl<'a> Source<'a> {
 }
 
 impl Attributes<'_> {
-    /// Logarithms, which some drafts stored, would come out as a fog of huge splats.
+    /// Refuses scales that are mostly negative. Some drafts stored logarithms, which would be drawn
+    /// as huge splats.
     fn check_scales(&self) -> Result<()> {
         let sample = self.scale.count().min(256);
         if 2 * (0..sample).filter(|&i| self.scale.get(i).min_element() < 0.0).count() > sample {
@@ -206,7 +207,8 @@ pub(super) fn sh_name(degree: u32, coefficient: u32) -> String {
     format!("SH_DEGREE_{degree}_COEF_{coefficient}")
 }
 
-/// Encodes the base colour, and scales the higher bands by the curve's slope around it.
+/// Converts from linear light to sRGB. The higher SH bands are offsets from the base colour, so
+/// they are scaled by the transfer function's slope there.
 fn encode_srgb(splat: &mut Splat, sh: &mut [Vec3]) {
     const STEP: f32 = 0.05;
     let encode = |color: Vec3| {

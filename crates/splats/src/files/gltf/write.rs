@@ -14,6 +14,7 @@ use crate::{Scene, SortBy};
 
 /// The extension has no higher band.
 const MAX_SH_DEGREE: u32 = 3;
+// glTF's codes for a component type, a buffer view's target and a primitive's mode.
 const FLOAT: u32 = 5126;
 const ARRAY_BUFFER: u32 = 34962;
 const POINTS: u32 = 0;
@@ -123,7 +124,7 @@ impl Attribute {
         format!("{SPLATTING}:{name}")
     }
 
-    /// Its floats for each splat.
+    /// The number of floats that each splat has in this attribute.
     fn width(self) -> usize {
         match self {
             Self::Opacity => 1,

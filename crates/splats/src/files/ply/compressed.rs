@@ -12,8 +12,9 @@ use crate::files::job::Job;
 use crate::files::{FileError, Result};
 use crate::{Scene, Splat};
 
+/// The number of splats that share quantisation ranges.
 pub(super) const CHUNK: usize = 256;
-/// The share of the time that reading the rows takes.
+/// The fraction of the progress bar given to reading the rows. Decoding gets the rest.
 const READING: f32 = 0.2;
 
 pub(super) fn read(
@@ -123,13 +124,13 @@ fn decode([position, rotation, scale, color]: [u32; 4], ranges: &Ranges) -> Spla
     }
 }
 
-/// The three lowest fields of a word, highest first, each from 0 to 1.
+/// Unpacks three unorm fields of these bit widths from the low end of `word`, highest first.
 fn fields(word: u32, [x, y, z]: [u32; 3]) -> DVec3 {
     let most = (UVec3::ONE << UVec3::new(x, y, z)) - 1;
     (UVec3::new(word >> (y + z), word >> z, word) & most).as_dvec3() / most.as_dvec3()
 }
 
-/// Bytes stand for the middle of their step, except that the outermost reach -4 and 4.
+/// Decodes a byte to the middle of its step in −4 to 4, except that 0 and 255 give the ends.
 fn sh_value(byte: f32) -> f32 {
     match byte {
         0.0 => -4.0,

@@ -70,7 +70,7 @@ impl Element {
     }
 }
 
-/// Everything in it is in lower case.
+/// A parsed header, with all names and comments in lower case.
 pub(super) struct Header {
     pub(super) encoding: Encoding,
     pub(super) elements: Vec<Element>,

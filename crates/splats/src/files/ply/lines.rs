@@ -53,7 +53,8 @@ impl<'a> Lines<'a> {
         self.line.trim()
     }
 
-    /// An error about the current line. Where the file stops within it, that is the likely cause.
+    /// An error about the current line. If the file ends in the middle of that line, it is reported
+    /// as truncated.
     pub(super) fn invalid(&self, problem: impl std::fmt::Display) -> FileError {
         let message = format!("line {}: {problem}", self.number);
         let cut_short = !self.terminated && !self.line.is_empty();

@@ -20,7 +20,8 @@ use super::job::{Input, Job};
 use super::{FileError, Result, text};
 use crate::{Antialiasing, Axes, Scene};
 
-/// gsplat's value. Postshot does not publish its own.
+/// The dilation assumed for Postshot's antialiased scenes. It is gsplat's, since Postshot does not
+/// publish its own.
 const POSTSHOT_DILATION: f32 = 0.3;
 
 pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
@@ -53,7 +54,8 @@ fn read_utf8(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
 }
 
 fn stated_axes(header: &Header) -> Option<Axes> {
-    // nerfstudio writes z. Brush writes y, by which it means -y, as in any PLY.
+    // nerfstudio writes `Vertical Axis: z`. Brush writes `y` but means −y, which is PLY's default
+    // anyway.
     let vertical = (header.setting("vertical axis") == Some("z")).then_some(Axes::RFU);
     header.setting("axes").and_then(|axes| axes.parse().ok()).or(vertical)
 }

@@ -43,18 +43,18 @@ fn read_vertices(
     body: &mut Body,
     job: &mut Job,
 ) -> Result<Scene> {
-    let mut draft = job.allocate(count, columns.sh_degree)?;
+    let mut partial = job.allocate(count, columns.sh_degree)?;
     let (mut records, mut next_records) = (Vec::new(), Vec::new());
-    let (usual, stride) = (columns.are_usual(), layout.stride);
+    let (all_f32_le, stride) = (columns.are_all_f32_le(), layout.stride);
     let (mut block, mut origin) = (0..0, DVec3::ZERO);
     for next in blocks(count).chain(std::iter::once(count..count)) {
         let record = |index: usize| &records[(index - block.start) * stride..][..stride];
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
-                draft.fill(block.clone(), |index, sh| {
+                partial.fill(block.clone(), |index, sh| {
                     let record = record(index);
-                    if usual {
-                        columns.decode(|column| column.get_usual(record), sh)
+                    if all_f32_le {
+                        columns.decode(|column| column.get_f32_le(record), sh)
                     } else {
                         let center = (columns.center(record) - origin).as_vec3();
                         Splat { center, ..columns.decode(|column| column.get_f32(record), sh) }
@@ -70,7 +70,7 @@ fn read_vertices(
         std::mem::swap(&mut records, &mut next_records);
         block = next;
     }
-    let mut scene = draft.finish();
+    let mut scene = partial.finish();
     scene.set_origin(origin);
     Ok(scene)
 }
@@ -78,7 +78,7 @@ fn read_vertices(
 struct Columns {
     center: [Column; 3],
     color: [Column; 3],
-    /// The value that means 1, if the colours are `red`, `green` and `blue` and not band 0.
+    /// If colours are `red`, `green` and `blue` instead of SH band 0, the value of full intensity.
     white: Option<f32>,
     opacity: Column,
     opacity_is_linear: bool,
@@ -124,7 +124,8 @@ impl Columns {
         self.center.map(|column| column.get(record)).into()
     }
 
-    /// An origin near the median of some records, if `f32` would lose their digits.
+    /// The scene's origin: near the median of `records` if their positions are too far out for
+    /// `f32`, and otherwise zero.
     fn origin<'a>(&self, records: impl Iterator<Item = &'a [u8]>) -> DVec3 {
         if !self.center.iter().any(|column| column.is_precise()) {
             return DVec3::ZERO;
@@ -138,10 +139,10 @@ impl Columns {
         origin_near([0, 1, 2].map(median).into())
     }
 
-    fn are_usual(&self) -> bool {
+    fn are_all_f32_le(&self) -> bool {
         let vectors =
             [&self.center, &self.color, &self.scale].into_iter().chain(&self.sh).flatten();
-        vectors.chain(&self.rotation).chain([&self.opacity]).all(|column| column.is_usual())
+        vectors.chain(&self.rotation).chain([&self.opacity]).all(|column| column.is_f32_le())
     }
 
     #[inline]

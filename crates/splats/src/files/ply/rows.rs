@@ -47,14 +47,14 @@ impl Column {
         self.scalar == Scalar::F64
     }
 
-    /// Whether [`Self::get_usual`] may be used.
-    pub(super) fn is_usual(self) -> bool {
+    /// Whether the column is a little-endian `f32`, as [`Self::get_f32_le`] requires.
+    pub(super) fn is_f32_le(self) -> bool {
         self.scalar == Scalar::F32 && !self.big_endian
     }
 
     /// Reads a little-endian float, which is all that most files hold, with no branch on the type.
     #[inline]
-    pub(super) fn get_usual(self, record: &[u8]) -> f32 {
+    pub(super) fn get_f32_le(self, record: &[u8]) -> f32 {
         f32::from_le_bytes(array_at(record, self.offset))
     }
 
@@ -119,7 +119,8 @@ impl<'a> Body<'a> {
         Self { lines, header }
     }
 
-    /// Fails if the file is shorter than its rows can be: with empty lists, and one-digit numbers.
+    /// Fails if the file is too short for the header's counts, even if every list is empty and
+    /// every number in text has one digit.
     pub(super) fn check_length(&mut self, splats: u64) -> Result<()> {
         let ascii = self.header.encoding == Encoding::Ascii;
         let least = self.header.elements.iter().fold(0, |sum: u64, element| {

@@ -8,7 +8,7 @@ use crate::files::encode::{dc_from_color, log_scale};
 use crate::scene::sh_count;
 use crate::{Antialiasing, Axes, Format, Scene};
 
-/// The logit of an opacity that rounds to 1. Many readers cannot take an infinite one.
+/// Logits are clamped to this, whose opacity rounds to 1. Many readers reject infinity.
 const OPAQUE_LOGIT: f32 = 20.0;
 
 impl Scene {
@@ -18,6 +18,10 @@ impl Scene {
     /// Comments record antialiasing and unusual axes. If any opacity is over 1, which a logit
     /// cannot say, an `opacity_linear` property is added. A [flat](Self::is_flat) scene has no
     /// `scale_2`, and one with an [origin](Self::origin) has its positions as doubles.
+    ///
+    /// # Errors
+    ///
+    /// If `writer` fails.
     pub fn write_ply(&self, writer: impl Write) -> io::Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 20, writer);
         let shape = Shape {

@@ -33,7 +33,7 @@ pub(in crate::files) fn write(
     let order = spatial_order(scene);
     let chunks: Vec<_> =
         order.par_chunks(CHUNK).map(|indices| Chunk::new(scene, indices, losses)).collect();
-    losses.displace(chunks.iter().map(|chunk| chunk.displaced).sum())?;
+    losses.note_displaced(chunks.iter().map(|chunk| chunk.displaced).sum())?;
 
     write_header(scene, out, coefficients)?;
     for chunk in &chunks {
@@ -73,7 +73,7 @@ fn write_header(scene: &Scene, mut out: &mut dyn Write, coefficients: usize) -> 
 }
 
 struct Chunk {
-    /// Of the centres, the log scales and the colours.
+    /// The quantisation ranges of the centres, the log scales and the colours.
     ranges: [Range; 3],
     rows: Vec<[[u8; 4]; 4]>,
     displaced: usize,
@@ -120,7 +120,7 @@ impl Range {
         Self { min, max }
     }
 
-    /// The nearest step to `value`, and the last step, for fields of these widths.
+    /// Quantises `value` to fields of these bit widths. Also returns each field's greatest value.
     fn steps(self, value: Vec3, bits: [u32; 3]) -> (UVec3, UVec3) {
         let last = (UVec3::ONE << UVec3::from(bits)) - 1;
         // Where the range is empty this is NaN, which the cast makes 0.
@@ -128,12 +128,13 @@ impl Range {
         ((along * last.as_vec3() + 0.5).as_uvec3().min(last), last)
     }
 
-    /// Three fields, highest first.
+    /// Quantises `value` into one word, with x in the highest bits.
     fn pack(self, value: Vec3, bits: [u32; 3]) -> u32 {
         let (steps, _) = self.steps(value, bits);
         (steps.x << bits[1] | steps.y) << bits[2] | steps.z
     }
 
+    /// `value` as a reader will decode it.
     fn rounded(self, value: Vec3, bits: [u32; 3]) -> Vec3 {
         let (steps, last) = self.steps(value, bits);
         self.min + (self.max - self.min) * steps.as_vec3() / last.as_vec3()

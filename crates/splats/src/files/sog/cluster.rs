@@ -1,4 +1,4 @@
-//! Choosing a palette for weighted vectors, by splitting them in two again and again.
+//! Vector quantisation: choosing a palette for weighted vectors by recursive bisection.
 //!
 //! Each split is across the principal axis, improved by a step of 2-means, and the entries are shared
 //! between the halves by the error that each has. That takes `n log k` steps, where k-means takes
@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 /// Steps of the power iteration that finds a principal axis.
 const POWER_STEPS: usize = 2;
-/// Below this depth, groups are simply halved. Only values that span many powers of ten get there.
+/// From this depth of recursion on, groups are cut in the middle of their list, which bounds the
+/// stack. Only values that span many powers of ten get there.
 const DEEPEST: u32 = 48;
 /// Groups with fewer members are not worth sharing among threads.
 const PARALLEL: usize = 1 << 11;
@@ -115,7 +116,8 @@ fn divide<const D: usize>(
     groups
 }
 
-/// Moves one half of `members` to the front, and returns its length.
+/// Splits `members` in two across their principal axis. Moves one side to the front, and returns
+/// its length.
 fn bisect<const D: usize>(members: &mut [Member<D>], spread: &Spread<D>) -> usize {
     let mut axis = difference(&spread.farthest, &spread.mean);
     for _ in 0..POWER_STEPS {
@@ -156,7 +158,7 @@ struct Spread<const D: usize> {
     mean: [f32; D],
     /// The weighted sum of squared distances from the mean.
     error: f64,
-    /// The member that adds most to it.
+    /// The member that adds most to `error`, which starts the power iteration.
     farthest: [f32; D],
 }
 

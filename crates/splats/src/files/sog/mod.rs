@@ -29,11 +29,11 @@ use crate::{Scene, Splat};
 
 /// Palette entries in a row of its image.
 const PALETTE_ROW: usize = 64;
-/// Version 3 stores the root of the opacity, and this byte means 1.
-const OPAQUE_ROOT: f32 = 204.0;
+/// Version 3 stores the square root of the opacity, scaled so that this byte means 1.
+const OPAQUE_BYTE: f32 = 204.0;
 /// Version 2 stores this plus the index of a quaternion's omitted component.
 const FIRST_OMITTED: u8 = 252;
-/// The share of the time that decoding the images takes.
+/// The fraction of the progress bar given to decoding the images.
 const UNPACKING: f32 = 0.8;
 
 pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
@@ -48,7 +48,8 @@ pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
     }
 }
 
-/// `path` is that of the `meta.json`, from the folder of the file that the job began with.
+/// Reads a set, which is one `meta.json` and its images. `path` is that of the `meta.json`,
+/// relative to the folder of the file that was opened.
 fn read_set(json: &[u8], path: &str, job: &mut Job) -> Result<Scene> {
     let meta: Meta = text::parse_json(json)?;
     let folder = path.trim_end_matches(|c| c != '/');
@@ -93,7 +94,7 @@ fn read_archive(input: &mut dyn Input, limit: SizeLimit) -> Result<(Meta, Vec<En
         let entry = archive.by_name(&format!("{folder}{name}")).map_err(zip_error)?;
         let size = entry.size();
         limit.check("it", size)?;
-        // One byte more lets the entry reach its end and check its checksum.
+        // The ZIP reader verifies the checksum only when it is asked to read past the end.
         limit.read_all(entry.take(size.saturating_add(1)))
     };
     let meta = unpack("meta.json").and_then(|json| text::parse_json::<Meta>(&json));
@@ -126,7 +127,8 @@ fn check_sizes(meta: &Meta, files: &[Encoded], sh_degree: u32) -> Result<()> {
         let pixels = file.width as u64 * file.height as u64;
         let (least, each) =
             if index == Meta::PALETTE { (0, sh_count(sh_degree)) } else { (count, 1) };
-        // Writers pad to a square or a power of two, and may fill a whole 16-bit palette.
+        // Refuse images far larger than the count needs. Writers pad to a square or a power of two,
+        // and may fill a whole 16-bit palette, so allow some slack.
         let most = count.max(1 << 20).saturating_mul(4 * each as u64);
         if !(least..=most).contains(&pixels) {
             let message = format!("it has {pixels} pixels, and meta.json has {count} splats");
@@ -152,7 +154,7 @@ struct Palette<'a> {
     entries: &'a Image,
     values: Values,
     labels: &'a Image,
-    /// The coefficients, and so the pixels, of an entry.
+    /// The number of coefficients in an entry, which take a pixel each.
     width: usize,
 }
 
@@ -176,7 +178,7 @@ impl<'a> Decoder<'a> {
             opacities: match meta.version {
                 1 => meta.sh0.channel("sh0", 3)?.map(sigmoid),
                 2 => std::array::from_fn(|byte| byte as f32 / 255.0),
-                _ => std::array::from_fn(|byte| (byte as f32 / OPAQUE_ROOT).powi(2)),
+                _ => std::array::from_fn(|byte| (byte as f32 / OPAQUE_BYTE).powi(2)),
             },
             sh,
         };

@@ -5,11 +5,11 @@ use std::collections::BinaryHeap;
 
 const LONGEST_CODE: u8 = 15;
 const LONGEST_LENGTH_CODE: u8 = 7;
-/// The order in which the code for the lengths gives its own lengths.
+/// The order in which the lengths of the code-length code are stored.
 const LENGTH_ORDER: [usize; 19] =
     [17, 18, 0, 1, 2, 3, 4, 5, 16, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-/// Bits, lowest first.
+/// A writer of bits, least significant first.
 #[derive(Default)]
 pub(super) struct Bits {
     bytes: Vec<u8>,
@@ -39,29 +39,30 @@ impl Bits {
     }
 }
 
-/// Each symbol's bits and their number.
+/// Each symbol's code word, and its length in bits.
 pub(super) struct PrefixCode(Vec<(u32, u8)>);
 
 impl PrefixCode {
-    /// Makes the code for symbols with these counts, and describes it in `bits`. If only one is
-    /// used, it is below 256.
+    /// Builds the Huffman code for symbols with these counts, and writes its description to `bits`.
+    /// If only one symbol is used, it must be below 256.
     pub(super) fn declare(counts: &[u32], bits: &mut Bits) -> Self {
         let mut used = (0..).zip(counts).filter(|&(_, &count)| count > 0).map(|(symbol, _)| symbol);
         let (first, second) = (used.next(), used.next());
         bits.flag(second.is_none());
         if second.is_none() {
-            // One symbol, of eight bits, which then takes none.
+            // A "simple" code: one symbol, given in eight bits. Its occurrences then take no bits.
             bits.put(0b10, 2);
             bits.put(first.unwrap_or(0), 8);
             return Self(vec![(0, 0); counts.len()]);
         }
         let code = Self::new(counts, LONGEST_CODE);
-        // The code for the lengths needs two symbols as well.
+        // The code-length code also needs at least two symbols.
         let mut length_counts = [0; LENGTH_ORDER.len()];
         length_counts[..2].fill(1);
         code.0.iter().for_each(|&(_, len)| length_counts[usize::from(len)] += 1);
         let length_code = Self::new(&length_counts, LONGEST_LENGTH_CODE);
-        // All 19 of its lengths follow, and then a length for every symbol.
+        // The number of code-length code lengths is stored less 4. Write all 19, and then a length
+        // for every symbol.
         bits.put(19 - 4, 4);
         LENGTH_ORDER.iter().for_each(|&symbol| bits.put(length_code.0[symbol].1.into(), 3));
         bits.flag(false);
@@ -92,7 +93,7 @@ impl PrefixCode {
     }
 }
 
-/// Symbols that are used count as at least `floor`.
+/// Each symbol's length in a Huffman code, after counts other than 0 are raised to `floor`.
 fn huffman_lengths(counts: &[u32], floor: u64) -> Vec<u8> {
     let used = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
     let leaves = used.map(|(symbol, &count)| Reverse((floor.max(count.into()), vec![symbol])));

@@ -1,4 +1,5 @@
-//! Streamed SOG: a `lod-meta.json`, whose tree says which splats of which sets each leaf has.
+//! Streamed SOG: a `lod-meta.json` beside many SOG sets, one for each chunk. Its tree gives each
+//! level of each leaf as a range of splats in one chunk.
 //!
 //! Two keys are our own, and other readers skip them: a leaf's `core`, and each level's `mergeCost`.
 
@@ -13,7 +14,8 @@ use crate::files::{FileError, Result, text};
 use crate::levels::index::{Chunk, Index, Leaf, MAX_LEVELS, Run};
 use crate::{Bounds, Scene};
 
-/// Where a file gives no errors, halving a leaf is taken to cost this share of its area.
+/// Where a file has no `mergeCost`, each halving of a leaf's splats is assumed to add this fraction
+/// of the leaf's area as error.
 const HALVING_COST: f32 = 0.03;
 
 #[derive(Deserialize, Serialize)]
@@ -58,12 +60,12 @@ struct Lod {
     merge_cost: Option<f32>,
 }
 
-/// What a `lod-meta.json` says. Names count from its folder.
+/// A parsed `lod-meta.json`. Paths are relative to its folder.
 pub(crate) struct Manifest {
     pub(crate) index: Index,
     /// The file of each chunk.
     pub(crate) names: Vec<String>,
-    /// Splats that are always drawn.
+    /// The file of a background, such as a sky, which has no levels of detail.
     pub(crate) environment: Option<String>,
 }
 
@@ -109,7 +111,8 @@ impl Manifest {
         serde_json::to_vec(&meta).expect("every key is a string or a number")
     }
 
-    /// Every aligned run of 2ⁿ leaves lies together in space. There is at least one.
+    /// The subtree over `leaves`, which is not empty. Leaves are in k-d tree order, so splitting at
+    /// a power of two gives compact boxes.
     fn node(&self, leaves: &[Leaf], turn: Affine3A) -> (Node, Bounds) {
         let node = |bounds: Bounds, children, lods, core| {
             let [min, max] = [bounds.min, bounds.max].map(|end| end.to_array().map(Some));
@@ -131,11 +134,12 @@ impl Manifest {
 }
 
 impl Node {
-    /// Also raises the counts of the chunks that it uses. `None` if it has no splats of its own.
+    /// The leaf that this node describes, or `None` if it has no splats of its own. Raises the
+    /// counts of `chunks` to cover the ranges that it uses.
     fn into_leaf(self, levels: u32, chunks: &mut [Chunk]) -> Result<Option<Leaf>> {
         let [a, b] = [(self.bound.min, f32::MIN), (self.bound.max, f32::MAX)]
             .map(|(end, farthest)| Vec3::from(end.map(|value| value.unwrap_or(farthest))));
-        let bounds = Bounds { min: a.min(b), max: a.max(b) }.within_reason();
+        let bounds = Bounds { min: a.min(b), max: a.max(b) }.clamped();
         let size = (bounds.max - bounds.min).min(Vec3::splat(1e15));
         let area = (size * Vec3::new(size.y, size.z, size.x)).max_element();
         let Some(finest) = self.lods.values().map(|lod| lod.count).find(|&count| count > 0) else {
@@ -160,7 +164,8 @@ impl Node {
                 runs.push(Run { chunk: file, offset, count, error });
             }
         }
-        // A sparse leaf vanishes from the coarse levels.
+        // A sparse leaf has no splats in the coarsest level. Give it an empty one, so that a frame
+        // may choose to draw nothing there.
         if self.lods.get(&(levels - 1)).is_none_or(|lod| lod.count == 0) {
             let last = runs[runs.len() - 1];
             runs.push(Run { count: 0, error: last.error + guess(0) - guess(last.count), ..last });
@@ -177,8 +182,8 @@ pub(in crate::files) fn is_index(json: &[u8]) -> bool {
     text::to_utf8(json).windows(KEY.len()).any(|window| window == KEY)
 }
 
-/// The path of the file that the one at `path` calls `name`. It may not lead out of that folder.
-pub(crate) fn beside(path: &str, name: &str) -> Result<String> {
+/// Resolves `name` against the folder of the file at `path`. Fails if it leads out of that folder.
+pub(crate) fn resolve_beside(path: &str, name: &str) -> Result<String> {
     if name.contains(['\\', ':']) || name.split('/').any(|part| part.is_empty() || part == "..") {
         let message = format!("{} is outside the scene's folder", text::quote(name));
         return Err(FileError::invalid(message));
@@ -203,7 +208,7 @@ pub(super) fn read_finest(json: &[u8], job: &mut Job) -> Result<Scene> {
     let (mut all, count) = (Scene::default(), parts.len() as f32);
     for (done, (name, runs)) in parts.into_iter().enumerate() {
         job.span = done as f32 / count..(done + 1) as f32 / count;
-        let json = job.companion(&beside("", name)?)?;
+        let json = job.companion(&resolve_beside("", name)?)?;
         let mut set = super::read_set(&json, name, job).map_err(|error| error.within(name))?;
         job.check_size(total, set.sh_degree())?;
         let mut wanted = vec![runs.is_empty(); set.len()];
@@ -222,7 +227,7 @@ pub(super) fn read_finest(json: &[u8], job: &mut Job) -> Result<Scene> {
     Ok(all)
 }
 
-/// Fails unless a chunk has the splats that the index counts on.
+/// Fails if `chunk` has fewer than the `count` splats that the index refers to.
 pub(crate) fn check_count(name: &str, chunk: &Scene, count: u32) -> Result<()> {
     if chunk.len() >= count as usize {
         return Ok(());

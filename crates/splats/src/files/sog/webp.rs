@@ -1,21 +1,27 @@
 //! Writing lossless WebP (RFC 9649).
 //!
-//! A SOG's images are tables and not photographs, and each has its own habits, so every image is
-//! coded in the best of a few ways. `image-webp`'s encoder has only one.
+//! A SOG's images are tables, not photographs, and their statistics differ widely. So each is coded
+//! with whichever of six combinations of transforms suits it. `image-webp`'s encoder has only one.
 
 use super::prefix_code::{Bits, PrefixCode};
 
 /// The longest side of an image.
 pub(super) const MAX_SIDE: usize = 16383;
-/// Shorter runs of one pixel are spelled out.
+/// A pixel that repeats fewer times than this is written as literals, not as a back-reference.
 const SHORTEST_RUN: usize = 3;
 const LONGEST_RUN: usize = 4096;
-/// The alphabets of green with the lengths of runs, red, blue, alpha, and distances.
+/// The sizes of the five alphabets: green with 24 length codes, red, blue, alpha, and distances.
 const ALPHABETS: [usize; 5] = [256 + 24, 256, 256, 256, 40];
 /// The distance symbol for the pixel before.
 const PREVIOUS_PIXEL: usize = 1;
 /// Predictors are chosen for blocks of at most 2⁹ pixels a side.
 const BLOCK_BITS: u32 = 9;
+
+const SIGNATURE: u32 = 0x2f;
+/// The bits in the header for each side of the image.
+const SIDE_BITS: u8 = 14;
+const PREDICTOR_TRANSFORM: u32 = 0;
+const SUBTRACT_GREEN_TRANSFORM: u32 = 2;
 
 type Pixel = [u8; 4];
 
@@ -44,8 +50,8 @@ pub(super) fn encode(pixels: &[Pixel], width: usize) -> Vec<u8> {
     let size =
         [width, pixels.len() / width].map(|side| u32::try_from(side).expect("a side is short"));
     let mut bits = Bits::default();
-    bits.put(0x2f, 8);
-    size.iter().for_each(|side| bits.put(side - 1, 14));
+    bits.put(SIGNATURE, 8);
+    size.iter().for_each(|side| bits.put(side - 1, SIDE_BITS));
     bits.flag(pixels.iter().any(|pixel| pixel[3] != u8::MAX));
     // The version.
     bits.put(0, 3);
@@ -85,11 +91,11 @@ impl Transforms {
     fn declare(self, size: [u32; 2], bits: &mut Bits) {
         if self.subtract_green {
             bits.flag(true);
-            bits.put(2, 2);
+            bits.put(SUBTRACT_GREEN_TRANSFORM, 2);
         }
         if let Some(predictor) = self.predictor {
             bits.flag(true);
-            bits.put(0, 2);
+            bits.put(PREDICTOR_TRANSFORM, 2);
             bits.put(BLOCK_BITS - 2, 3);
             // An image of each block's predictor, with no colour cache.
             let blocks: u32 = size.iter().map(|side| side.div_ceil(1 << BLOCK_BITS)).product();
@@ -100,7 +106,7 @@ impl Transforms {
     }
 }
 
-/// A symbol of one of the [`ALPHABETS`], or bits as they are.
+/// An index into [`ALPHABETS`] with a symbol of that alphabet, or raw bits with their number.
 enum Token {
     Symbol(usize, usize),
     Raw(u32, u8),
@@ -109,14 +115,15 @@ enum Token {
 #[inline]
 fn tokenize(pixels: &[Pixel], mut emit: impl FnMut(Token)) {
     for run in pixels.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(LONGEST_RUN)) {
-        let spelled = if run.len() > SHORTEST_RUN { 1 } else { run.len() };
-        for &[red, green, blue, alpha] in &run[..spelled] {
+        let literals = if run.len() > SHORTEST_RUN { 1 } else { run.len() };
+        for &[red, green, blue, alpha] in &run[..literals] {
             for (alphabet, value) in [green, red, blue, alpha].into_iter().enumerate() {
                 emit(Token::Symbol(alphabet, value.into()));
             }
         }
-        if spelled < run.len() {
-            // A length less one is its two highest bits as a symbol, and the rest as they are.
+        if literals < run.len() {
+            // WebP codes a length minus 1 as a symbol for its two highest bits, followed by the
+            // other bits raw.
             let value = u32::try_from(run.len() - 2).expect("a run is short");
             let extra = u8::try_from(value.ilog2() - 1).expect("a logarithm is small");
             emit(Token::Symbol(0, 256 + 2 * usize::from(extra) + (value >> extra) as usize));
@@ -142,7 +149,7 @@ fn estimate(pixels: &[Pixel]) -> u64 {
     let alphabet = |counts: &Vec<u32>| {
         let total = f64::from(counts.iter().sum::<u32>());
         let used = counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count));
-        // Unless it is the only one, no symbol takes under a bit.
+        // A Huffman code spends at least one bit on a symbol, unless no other is used.
         let bits =
             |count: f64| if count < total { count * (total / count).log2().max(1.0) } else { 0.0 };
         used.map(bits).sum::<f64>()
@@ -159,10 +166,10 @@ fn put_pixels(pixels: &[Pixel], bits: &mut Bits) {
 }
 
 #[test]
-fn images_of_every_habit_decode_to_their_pixels() {
+fn images_of_every_pattern_decode_to_their_pixels() {
     let noise =
         |i: usize| (i as u64 + 1).wrapping_pow(9).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes();
-    let habits: [&dyn Fn(usize) -> Pixel; 6] = [
+    let patterns: [&dyn Fn(usize) -> Pixel; 6] = [
         &|_| [7, 0, 9, 0],
         &|i| *noise(i).first_chunk().unwrap(),
         &|i| [noise(i)[0], noise(i)[0], noise(i)[0], 255],
@@ -172,8 +179,8 @@ fn images_of_every_habit_decode_to_their_pixels() {
         &|i| [i.isqrt().to_le_bytes()[0], 0, (i / 4 + 1).trailing_zeros().to_le_bytes()[0], 1],
     ];
     for (width, height) in [(1, 1), (1, 9), (5, 1), (600, 520)] {
-        for habit in habits {
-            let pixels: Vec<_> = (0..width * height).map(habit).collect();
+        for pattern in patterns {
+            let pixels: Vec<_> = (0..width * height).map(pattern).collect();
             let image = super::image::Encoded::new("test", encode(&pixels, width)).unwrap();
             assert!(image.decode(crate::files::job::SizeLimit(u64::MAX)).unwrap() == pixels);
         }

@@ -11,7 +11,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::cluster::Palette;
 use super::image::Image;
-use super::{FIRST_OMITTED, OPAQUE_ROOT, PALETTE_ROW, webp, zip_error};
+use super::{FIRST_OMITTED, OPAQUE_BYTE, PALETTE_ROW, webp, zip_error};
 use crate::files::encode::{
     byte, bytes, dc_from_color, omit_largest, spatial_order, visible_log_scale, wxyz, xyzw,
 };
@@ -20,12 +20,12 @@ use crate::files::{FileError, Result};
 use crate::scene::sh_count;
 use crate::{Scene, Splat};
 
-/// What version 2's labels can name.
+/// The most palette entries, since version 2's labels have 16 bits.
 const MAX_PALETTE: usize = 1 << 16;
 const CODEBOOK: usize = 256;
 /// Images are a multiple of this wide and high.
 const ALIGNMENT: usize = 4;
-const MAX_OPACITY: f32 = (255.0 / OPAQUE_ROOT) * (255.0 / OPAQUE_ROOT);
+const MAX_OPACITY: f32 = (255.0 / OPAQUE_BYTE) * (255.0 / OPAQUE_BYTE);
 
 pub(in crate::files) fn write(
     scene: &Scene,
@@ -33,7 +33,8 @@ pub(in crate::files) fn write(
     losses: &mut Losses,
 ) -> Result<()> {
     let files = files(scene, &spatial_order(scene), scene.len(), losses)?;
-    // Readers take each file's size from before its data, where only a writer that seeks can put it.
+    // Some readers take a file's size from its local header, which only a writer that can seek
+    // fills in. So build the archive in memory.
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     for (name, bytes) in files {
@@ -94,7 +95,7 @@ pub(super) fn files(
         meta["model"] = "2dgs".into();
     }
     if most_opaque > 1.0 {
-        let root = f32::from(opacity_byte(most_opaque, version)) / OPAQUE_ROOT;
+        let root = f32::from(opacity_byte(most_opaque, version)) / OPAQUE_BYTE;
         meta["opacity"] = json!({"max": root * root});
     }
     let mut images = vec![
@@ -122,8 +123,8 @@ pub(super) fn files(
     Ok(files)
 }
 
-/// How much an error in a splat's colour or scale shows. Large splats count for less than their area,
-/// since they are mostly far away.
+/// A splat's weight in clustering: how much an error in its colour or scale shows. It grows with
+/// the splat's width, not its area, since large splats are mostly far away.
 fn weight(splat: &Splat, typical_size: f32) -> f32 {
     let size = splat.area().sqrt() / typical_size.max(f32::MIN_POSITIVE);
     splat.opacity.clamp(0.01, 1.0) * size.clamp(0.01, 100.0)
@@ -143,7 +144,7 @@ fn positions(splats: &[Splat], losses: &mut Losses) -> Result<([DVec3; 2], [Imag
         let stored = (min + step * steps.as_dvec3()).map(|n| n.abs().exp_m1().copysign(n));
         losses.is_displaced(splat, stored.as_vec3())
     };
-    losses.displace(splats.par_iter().zip(&steps).filter(is_displaced).count())?;
+    losses.note_displaced(splats.par_iter().zip(&steps).filter(is_displaced).count())?;
     let image = |part: usize| {
         let pixel =
             |steps: &U16Vec3| steps.extend(u16::MAX).to_array().map(|v| v.to_le_bytes()[part]);
@@ -209,7 +210,7 @@ impl Harmonics {
 }
 
 fn opacity_byte(opacity: f32, version: u32) -> u8 {
-    byte(if version == 2 { 255.0 * opacity } else { OPAQUE_ROOT * opacity.max(0.0).sqrt() })
+    byte(if version == 2 { 255.0 * opacity } else { OPAQUE_BYTE * opacity.max(0.0).sqrt() })
 }
 
 fn rotation(splat: &Splat, version: u32) -> [u8; 4] {

@@ -21,16 +21,16 @@ use crate::{Antialiasing, Axes, Scene, Splat};
 const ANTIALIASED: u8 = 0x01;
 const HAS_EXTENSIONS: u8 = 0x02;
 const AXES_EXTENSION: u32 = 0xadbe_0003;
-/// What that extension's values mean, from 1 on.
+/// The axes that the values of `AXES_EXTENSION` stand for, starting from 1.
 const AXES_NAMES: &str = "LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU";
-/// A colour byte spans 1 in units of this times band 0.
+/// A colour byte holds `255 * (0.5 + DC_SCALE * dc)`, where `dc` is the coefficient of band 0.
 const DC_SCALE: f32 = 0.15;
-/// A scale byte counts steps of the logarithm from the least.
+/// A scale byte holds `(ln(scale) - LEAST_LOG_SCALE) * LOG_SCALE_STEPS`.
 const LEAST_LOG_SCALE: f32 = -10.0;
 const LOG_SCALE_STEPS: f32 = 16.0;
 /// Deflate expands by this factor at most.
 const DEFLATE_RATIO: u64 = 1032;
-/// The share of the time that unpacking takes.
+/// The fraction of the progress bar given to decompressing.
 const UNPACKING: f32 = 0.8;
 
 /// Centres, opacities, colours, scales, rotations and SH.
@@ -48,7 +48,7 @@ struct Header {
 pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
     let length = input.remaining()?;
     let (header, columns) = if input.peek(2)? == [0x1f, 0x8b] {
-        let mut stream = Unpacked(GzDecoder::new(input));
+        let mut stream = Decompressor(GzDecoder::new(input));
         let header = Header::read(&mut stream)?;
         if header.size() / DEFLATE_RATIO > length {
             let detail = format!("{} splats cannot fit in {length} bytes", header.count);
@@ -74,7 +74,7 @@ pub(super) fn read(input: &mut dyn Input, job: &mut Job) -> Result<Scene> {
     Ok(scene)
 }
 
-/// Reads columns that follow one another.
+/// Reads the layout of versions 1 to 3, in which all columns share one stream.
 fn read_joined(stream: &mut dyn Read, header: &Header, job: &mut Job) -> Result<Columns> {
     header.check_limit(job)?;
     let mut columns = Columns::default();
@@ -124,13 +124,14 @@ fn read_streams(
     for (index, &size) in packed.iter().enumerate().take(sizes.len()) {
         let next = input.stream_position()? + size;
         let decoder = StreamingDecoder::new(input.take(size)).map_err(damaged)?;
-        columns[index] = read_column(&mut Unpacked(decoder), header, index, job)?;
+        columns[index] = read_column(&mut Decompressor(decoder), header, index, job)?;
         input.seek(SeekFrom::Start(next))?;
     }
     Ok(columns)
 }
 
-/// Memory grows with the bytes that arrive, so a false count allocates nothing.
+/// Reads column `index`. Memory grows as bytes arrive, so a false count in the header cannot cause
+/// a huge allocation.
 fn read_column(
     stream: &mut dyn Read,
     header: &Header,
@@ -241,6 +242,8 @@ impl Header {
     }
 }
 
+/// Versions 1 and 2 hold x, y and z in a byte each. Later ones hold the smallest three components
+/// as a sign and 9 bits each, below the 2-bit index of the largest.
 fn decode_rotation(bytes: &[u8]) -> Quat {
     let Ok(word) = bytes.try_into().map(u32::from_le_bytes) else {
         return unit_quat(with_omitted(bytes_to_vec3(bytes) / 127.5 - 1.0, 3));
@@ -256,10 +259,10 @@ fn damaged(error: impl std::fmt::Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("its compressed data is damaged: {error}"))
 }
 
-/// A decompressor whose errors say that the data is to blame.
-struct Unpacked<R>(R);
+/// Wraps a decompressor, and reports its errors as damaged data instead of failed I/O.
+struct Decompressor<R>(R);
 
-impl<R: Read> Read for Unpacked<R> {
+impl<R: Read> Read for Decompressor<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         use io::ErrorKind::{InvalidInput, Other};
         let blame_data =

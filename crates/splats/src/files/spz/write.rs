@@ -25,9 +25,10 @@ const MOST_FRACTION_BITS: u8 = 24;
 const MOST_STEPS: i32 = (1 << 23) - 1;
 /// Positions get more fraction bits until a typical splat is this many steps in size.
 const STEPS_PER_SIZE: f32 = 4.0;
-/// The steps of SH bytes, in band 1 and above it. Niantic's writer keeps as much: 5 and 4 bits.
+/// SH bytes are rounded to multiples of these, in band 1 and above it, so that they compress
+/// better. That keeps 5 and 4 bits, as Niantic's writer does.
 const SH_STEPS: [u8; 2] = [8, 16];
-/// Higher levels take twice as long for another hundredth.
+/// Higher levels take twice as long, and save only another 1%.
 const ZSTD_LEVEL: i32 = 9;
 
 pub(in crate::files) fn write(
@@ -82,7 +83,8 @@ pub(in crate::files) fn write(
     Ok(columns.iter().try_for_each(|(packed, _)| out.write_all(packed))?)
 }
 
-/// The usual number, or more for a scene of tiny splats, or fewer for one that would not fit.
+/// The fraction bits of positions: the usual 12, more if the splats are tiny, or fewer if the scene
+/// would not fit in 24 bits.
 fn fraction_bits(scene: &Scene, losses: &mut Losses) -> Result<u8> {
     let splats = scene.splats().par_iter();
     let reach =
@@ -97,7 +99,8 @@ fn fraction_bits(scene: &Scene, losses: &mut Losses) -> Result<u8> {
         )));
     };
     let stored = |splat: &Splat| position(splat, bits).as_vec3() / steps_per_unit(bits);
-    losses.displace(splats.filter(|splat| losses.is_displaced(splat, stored(splat))).count())?;
+    losses
+        .note_displaced(splats.filter(|splat| losses.is_displaced(splat, stored(splat))).count())?;
     Ok(bits)
 }
 
@@ -109,7 +112,8 @@ fn position(splat: &Splat, fraction_bits: u8) -> IVec3 {
     (splat.center * steps_per_unit(fraction_bits)).round().as_ivec3()
 }
 
-/// The record that names the axes, if they are unusual and it has a number for them.
+/// The extension record that names the axes. It is empty for the default axes, and for those that
+/// SPZ has no code for.
 fn axes_extension(scene: &Scene, losses: &mut Losses) -> Vec<u8> {
     if scene.axes() == Format::Spz.default_axes() {
         return Vec::new();

@@ -1,17 +1,20 @@
-//! What a camera can see of an object.
+//! A camera's frustum in one object's axes, for culling the object and sizing its leaves on screen.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::camera::pixels;
 use crate::{Bounds, Camera, Object};
 
-/// How far past each edge the view is taken to reach, as a share of the picture. Splats are
-/// projected as if they lay no farther out than this, so nothing outside it can paint a pixel.
+/// The frustum is widened at each edge by this fraction of the picture. Projection clamps its
+/// Jacobian at the same margin, so a splat whose bounds lie outside cannot reach a pixel.
 const MARGIN: f32 = 0.15;
 
+/// The margin is at least this many standard deviations of the screen-space filter.
+const FILTER_SIGMAS: f32 = 4.0;
+
 gpu_core::wgsl_struct! {
-    pub(super) struct Sight {
-        /// In the object's axes, facing inwards.
+    pub(super) struct Frustum {
+        /// Left, right, top, bottom, near and far, in the object's axes. Normals point inwards.
         planes: [Vec4; 6],
         /// From the object's axes to the camera's.
         matrix: Mat4,
@@ -24,12 +27,12 @@ gpu_core::wgsl_struct! {
     }
 }
 
-impl Sight {
+impl Frustum {
     pub(super) fn new(camera: &Camera, object: &Object<'_>) -> Self {
         let matrix = camera.view() * Mat4::from(object.transform);
         let (size, focal, principal_point) =
             (pixels(camera.size()), camera.focal(), camera.principal_point());
-        let blur = 4.0 * object.scene.antialiasing().dilation().sqrt();
+        let blur = FILTER_SIGMAS * object.scene.antialiasing().dilation().sqrt();
         let margin = (MARGIN * size).max(Vec2::splat(blur));
         let least = (-margin - principal_point) / focal;
         let most = (size + margin - principal_point) / focal;
@@ -55,8 +58,8 @@ impl Sight {
         }
     }
 
-    /// Whether all of `bounds` is out of view. If anything is NaN, it is not.
-    pub(super) fn misses(&self, bounds: Bounds) -> bool {
+    /// Whether `bounds` lies wholly outside one plane. NaN gives false, so nothing is lost to it.
+    pub(super) fn excludes(&self, bounds: Bounds) -> bool {
         let (middle, half_size) = (bounds.center().extend(1.0), bounds.half_size());
         self.planes.iter().any(|plane| plane.dot(middle) < -plane.truncate().abs().dot(half_size))
     }
