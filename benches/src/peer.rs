@@ -17,6 +17,10 @@ pub fn has_toolchain(peer: &str, program: &str) -> bool {
 }
 
 /// Compiles one CUDA source for this machine's GPU, and returns the command that runs it.
+///
+/// # Errors
+///
+/// If the source cannot be written to `folder`, or `nvcc` is missing or fails.
 pub fn build_cuda(folder: &Path, name: &str, source: &str, flags: &[&str]) -> Result<Command> {
     let (file, program) = (folder.join(format!("{name}.cu")), folder.join(name));
     std::fs::write(&file, source)?;
@@ -27,6 +31,10 @@ pub fn build_cuda(folder: &Path, name: &str, source: &str, flags: &[&str]) -> Re
 }
 
 /// Runs a peer that prints one [`Record`] a line, as JSON. Its other lines are passed on.
+///
+/// # Errors
+///
+/// As [`run`], and if a line that starts with `{` is not a record.
 pub fn records(command: &mut Command) -> Result<Vec<Record>> {
     let output = run(command)?;
     let (records, remarks): (Vec<_>, Vec<_>) =
@@ -38,7 +46,11 @@ pub fn records(command: &mut Command) -> Result<Vec<Record>> {
         .collect()
 }
 
-/// Runs `command` and returns its standard output. A failure carries its standard error.
+/// Runs `command` and returns its standard output.
+///
+/// # Errors
+///
+/// If it cannot start or exits with a failure. The error then includes its standard error.
 pub fn run(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("running {command:?}"))?;
     ensure!(

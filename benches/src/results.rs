@@ -62,6 +62,10 @@ pub struct Results {
 
 impl Results {
     /// Reads a results file.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is not the JSON of a `Results`.
     pub fn read(path: &Path) -> Result<Self> {
         let context = || format!("reading {}", path.display());
         serde_json::from_slice(&std::fs::read(path).with_context(context)?).with_context(context)

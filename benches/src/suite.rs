@@ -28,6 +28,10 @@ pub struct Suite {
 
 impl Suite {
     /// Opens the fastest adapter and reads the command line.
+    ///
+    /// # Errors
+    ///
+    /// If there is no adapter, or it refuses a device.
     pub fn new() -> Result<Self> {
         let gpu = block_on(Gpu::new())?;
         println!("adapter: {}", gpu.info().name);
@@ -47,6 +51,10 @@ impl Suite {
     }
 
     /// A device at WebGPU's default limits whose only feature is timestamps.
+    ///
+    /// # Errors
+    ///
+    /// If the adapter has no timestamp queries, or refuses a second device.
     pub fn baseline_gpu(&self) -> Result<Gpu> {
         use gpu_core::wgpu;
         let instance =
@@ -70,6 +78,10 @@ impl Suite {
 
     /// Times `work` with GPU timestamps. `restore` runs before every run, untimed. `id` is the case,
     /// the size and the implementation.
+    ///
+    /// # Errors
+    ///
+    /// If `restore` or `work` fails on its first runs, or `gpu` has no timestamp queries.
     pub fn time_gpu(
         &mut self,
         id: (&str, u64, &str),
@@ -132,6 +144,10 @@ impl Suite {
     }
 
     /// Prints the medians, and saves them if `RESIDENT_RESULTS` names a folder.
+    ///
+    /// # Errors
+    ///
+    /// If the results file in that folder cannot be read or written.
     pub fn finish(self) -> Result<()> {
         for Record { case, size, implementation, median_ms, more } in &self.records {
             let more: String =

@@ -11,6 +11,10 @@ use pollster::block_on;
 const WAKING: Duration = Duration::from_millis(1500);
 
 /// Keeps `gpu` busy with `work` until it runs at full speed.
+///
+/// # Errors
+///
+/// If `work` fails.
 pub fn wake(gpu: &Gpu, mut work: impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>) -> Result<()> {
     // The next runs are recorded while the last ones are under way, so that the GPU never waits.
     let mut submit =

@@ -1,4 +1,4 @@
-//! A render pass with no window, for pictures of meshes.
+//! Rendering meshes off screen, for pictures that go to a file.
 
 use std::path::Path;
 
@@ -15,7 +15,8 @@ pub(crate) const TARGET: RenderTarget =
 pub(crate) const SIZE: [u32; 2] = [1280, 960];
 pub(crate) const ASPECT: f32 = SIZE[0] as f32 / SIZE[1] as f32;
 
-/// Has `prepare` record its compute work and `draw` fill a pass on [`TARGET`]. Returns RGBA pixels.
+/// Calls `prepare` to record compute work, then `draw` with a pass on [`TARGET`]. **Submits** both,
+/// and returns RGBA pixels.
 pub(crate) async fn render<T>(
     gpu: &Gpu,
     size: [u32; 2],

@@ -1,25 +1,29 @@
-//! The temporary files and folders that exist now, for a signal to clear away.
+//! A list of the temporary files and folders that exist now, for the signal handler to remove.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+const REMOVAL_RETRIES: u32 = 100;
+
 static LEFTOVERS: Mutex<Leftovers> = Mutex::new(Leftovers(Vec::new()));
 
-/// In the order of their making. A path that has gone since does no harm.
+/// The paths in order of creation, each with the function that removes it. One that has gone
+/// already does no harm.
 pub(crate) struct Leftovers(Vec<(PathBuf, Removal)>);
 
 type Removal = fn(&Path) -> std::io::Result<()>;
 
-/// A signal waits while this is held. So hold it to create a temporary path and note it, and to move
-/// files into place.
-pub(crate) fn hold() -> MutexGuard<'static, Leftovers> {
+/// Locks the list, which holds back the signal handler. Hold it while creating and listing a
+/// temporary path, and while moving files into place.
+pub(crate) fn lock() -> MutexGuard<'static, Leftovers> {
     LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes them all, last first. No thread makes another while the result lives.
+/// Removes every listed path, newest first. Keep the returned guard, so that no thread creates
+/// another.
 pub(crate) fn remove_all() -> MutexGuard<'static, Leftovers> {
-    let leftovers = hold();
+    let leftovers = lock();
     for (path, remove) in leftovers.0.iter().rev() {
         let _ = remove(path);
     }
@@ -31,17 +35,18 @@ impl Leftovers {
         self.0.push((path.to_owned(), |path| fs::remove_file(path)));
     }
 
-    /// A folder that goes with all that it holds.
+    /// Lists a folder to remove with all its contents.
     pub(crate) fn add_folder(&mut self, path: &Path) {
         self.0.push((path.to_owned(), |path| {
-            // A file that another thread creates meanwhile makes an attempt fail.
-            (0..100).fold(fs::remove_dir_all(path), |done, _| {
+            // Retry, since an attempt fails if another thread creates a file in the folder
+            // meanwhile.
+            (0..REMOVAL_RETRIES).fold(fs::remove_dir_all(path), |done, _| {
                 done.or_else(|_| fs::remove_dir_all(path))
             })
         }));
     }
 
-    /// A folder that goes only if it is empty.
+    /// Lists a folder to remove only if it is empty.
     pub(crate) fn add_parent(&mut self, path: &Path) {
         self.0.push((path.to_owned(), |path| fs::remove_dir(path)));
     }

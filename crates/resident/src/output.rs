@@ -23,7 +23,7 @@ pub(crate) fn kind<'a>(path: &Path, extensions: &[&'a str]) -> Result<&'a str> {
     Ok(extension)
 }
 
-/// Has `contents` write a temporary file, which replaces `path` only once it is complete.
+/// Calls `contents` to write a temporary file, which replaces `path` only once it is complete.
 pub(crate) fn write(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> Result<()>,
@@ -31,7 +31,7 @@ pub(crate) fn write(
     let write = || {
         // Write through a symbolic link, not over it.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let mut leftovers = leftovers::hold();
+        let mut leftovers = leftovers::lock();
         let file = tempfile::Builder::new()
             .prefix(".resident")
             .make_in(folder(&path), |path| File::create_new(path))?;
@@ -43,7 +43,7 @@ pub(crate) fn write(
         let mut writer = BufWriter::new(file);
         contents(&mut writer)?;
         let file = writer.into_inner().map_err(|error| error.into_error())?;
-        let mut leftovers = leftovers::hold();
+        let mut leftovers = leftovers::lock();
         leftovers.forget(file.path());
         file.persist(&path).map_err(|failure| failure.error)?;
         anyhow::Ok(())

@@ -1,4 +1,4 @@
-// The panel's rows as HTML. Whatever a row says goes in as text.
+// The panel's rows as HTML. A row's strings are inserted as text, never as markup.
 
 /** @typedef {{ input: (input: Input) => void, choose: (role: Role) => void }} Handlers */
 
@@ -19,10 +19,10 @@ export function create(tag, properties, ...children) {
   return created;
 }
 
-/** The rows that are shown, by all that stays the same while they are. @type {Map<string, HTMLElement>} */
+/** The elements of the rows that are shown, keyed by the fields that `update` cannot change. @type {Map<string, HTMLElement>} */
 let shown = new Map();
 
-/** Rows that were there already stay in place, so that a slider can be held. @param {Row[]} rows @param {Handlers} handlers */
+/** Reuses the elements of existing rows, so that a slider survives being dragged. @param {Row[]} rows @param {Handlers} handlers */
 export function showRows(rows, handlers) {
   const key = (/** @type {Row} */ row) => JSON.stringify([row.section, row.kind, row.label, "options" in row && row.options]);
   const wanted = new Map(rows.map((row) => [key(row), shown.get(key(row)) ?? build(row, handlers)]));

@@ -1,4 +1,4 @@
-// The one job that may be under way, each in a worker of its own so that it can be ended.
+// Runs one decoding or encoding job at a time, in a worker of its own so that it can be cancelled.
 
 import { element } from "./controls.js";
 import { notify } from "./notices.js";
@@ -51,7 +51,8 @@ export function runJob(verb, name, module, job) {
       if (own !== worker) return;
       finishJob();
       const reason = event.message?.replace(/^(Uncaught )?Error: /, "") ?? "the code for it could not be fetched";
-      // Any other kind of error is a trap, and names no file.
+      // A RuntimeError is a WebAssembly trap, most likely from running out of memory, and names no
+      // file.
       const text = reason.includes("RuntimeError") ? `${name}: there is not enough memory for it (${reason})` : reason;
       notify({ text, is_error: true });
       resolve(undefined);

@@ -1,4 +1,5 @@
-// The page's own thread: it starts the stage, and passes on what the user does.
+// The page's main thread. It starts the stage, which is the worker that renders, and forwards input
+// to it.
 
 import { element, showRows } from "./controls.js";
 import { watchGestures } from "./gestures.js";
@@ -20,7 +21,7 @@ function send(message, transfer = []) {
   stage.postMessage(message, transfer);
 }
 
-/** Covers the page with the first reason that it is given. @param {string} reason */
+/** Ends the demo, and covers the page with `reason` unless an earlier one is showing. @param {string} reason */
 function stop(reason) {
   stage.terminate();
   finishJob();

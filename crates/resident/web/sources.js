@@ -1,4 +1,4 @@
-// The bytes of files that were chosen or have an address. Reading blocks, so only workers do it.
+// Reading files that the user chose, or that are at a URL. Reads block, so only workers make them.
 
 const REFUSED = "it could not be fetched; its server must be reachable, and allow this page (CORS)";
 

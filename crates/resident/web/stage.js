@@ -1,11 +1,11 @@
-// The worker that owns the GPU and the canvas. It draws only while something changes.
+// The stage: the worker that owns the GPU and the canvas. It draws only while something changes.
 
 import start, { Stage, Streamed } from "./resident.js";
 import { names, reader, resolve } from "./sources.js";
 
 /** @type {Stage | undefined} */
 let stage;
-/** What came before the stage was ready. @type {ToStage[]} */
+/** Messages that arrived before the stage was ready. @type {ToStage[]} */
 const early = [];
 let size = { width: 1, height: 1, density: 1 };
 let lastReport = "";

@@ -74,7 +74,7 @@ async fn report(gpu: &Gpu, tests: &[(&str, &[Check])], out: &mut impl Write) -> 
 
 const FELL_BACK: &str = "it passes without subgroups, so the rest ran without";
 
-/// The verdict, and the time spent compiling and otherwise.
+/// Runs `check`. Returns its verdict, the time spent compiling, and the remaining time.
 async fn timed(gpu: &Gpu, check: &Check) -> (Verdict, [Duration; 2]) {
     let (start, before) = (Instant::now(), gpu.statistics().compile_time);
     let verdict = check.run(gpu).await;
@@ -84,7 +84,7 @@ async fn timed(gpu: &Gpu, check: &Check) -> (Verdict, [Duration; 2]) {
 
 /// Turns subgroups off if they give wrong answers on this device, and returns a warning if
 /// anything was wrong. Call it before building anything that sorts.
-pub(super) async fn fast_tier(gpu: &Gpu) -> Option<String> {
+pub(super) async fn subgroup_warning(gpu: &Gpu) -> Option<String> {
     let (error, outcome) = match gpu_sort::FAST_TIER_CHECK.run(gpu).await {
         Verdict::Passed => return None,
         Verdict::FellBack(error) => (error, "with subgroups, so they are off"),
@@ -131,7 +131,7 @@ mod tests {
     #[test]
     fn faulty_subgroups_are_turned_off_with_a_warning() {
         let (gpu, has_subgroups) = faulty_gpu();
-        let warning = fast_tier(&gpu).block_on();
+        let warning = subgroup_warning(&gpu).block_on();
         assert_eq!(
             warning.as_ref().is_some_and(|it| it.contains("they are off")),
             has_subgroups,

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use crate::leftovers;
 
-/// Starts the thread that waits for them. From here on, neither is missed.
+/// Installs the handlers before it returns, and starts the thread that waits for a signal.
 pub(super) fn watch() -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let signal = {
@@ -18,7 +18,7 @@ pub(super) fn watch() -> io::Result<()> {
     Ok(())
 }
 
-/// The exit status for the first signal to come, which is what shells report: 128 and its number.
+/// Resolves at the first signal, to the exit status that shells report for it: 128 plus its number.
 #[cfg(unix)]
 fn listen() -> io::Result<impl Future<Output = c_int> + use<>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -45,7 +45,7 @@ fn end(status: c_int) {
     unsafe extern "C" {
         safe fn _exit(status: c_int) -> !;
     }
-    let _frozen = leftovers::remove_all();
+    let _guard = leftovers::remove_all();
     let _ = writeln!(io::stderr(), "error: interrupted");
     // A driver's exit handlers can crash or wait while other threads are still inside it.
     _exit(status)

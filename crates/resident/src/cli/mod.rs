@@ -57,10 +57,11 @@ struct Device {
 }
 
 impl Device {
-    /// Opens the device, names its adapter on standard error, and has it prove its fast tier.
+    /// Opens the device, names its adapter on standard error, and turns subgroups off if they fail
+    /// a self-test.
     async fn open(&self) -> Result<Gpu> {
         let gpu = self.open_untested().await?;
-        test_fast_tier(&gpu).await;
+        verify_subgroups(&gpu).await;
         Ok(gpu)
     }
 
@@ -74,8 +75,8 @@ impl Device {
         Ok(gpu)
     }
 
-    /// The file to write: `out`, or else `fallback` where no window opens. With neither, this shows
-    /// `view` in a window until the user closes it.
+    /// Returns `out` if there is one. Otherwise it shows `view` in a window, and returns `None`
+    /// once the user closes it, or `fallback` if no window can open.
     fn file_or_window<V: View + 'static>(
         &self,
         out: Option<&Path>,
@@ -87,7 +88,7 @@ impl Device {
         }
         let first = |gpu: &Gpu, target| -> Result<Box<dyn View>> {
             announce(gpu.info());
-            pollster::block_on(test_fast_tier(gpu));
+            pollster::block_on(verify_subgroups(gpu));
             Ok(Box::new(view(gpu, target)?))
         };
         match viewer::window::open(self.adapter.as_deref(), self.baseline, &first) {
@@ -107,8 +108,8 @@ fn announce(adapter: &wgpu::AdapterInfo) {
     }
 }
 
-async fn test_fast_tier(gpu: &Gpu) {
-    if let Some(warning) = check::fast_tier(gpu).await {
+async fn verify_subgroups(gpu: &Gpu) {
+    if let Some(warning) = check::subgroup_warning(gpu).await {
         eprintln!("warning: {warning}");
     }
 }
@@ -116,8 +117,9 @@ async fn test_fast_tier(gpu: &Gpu) {
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn main() -> ExitCode {
     let result = run(Cli::parse()).await;
-    // If a signal has removed a folder that was in use, the signal ends the program, not that error.
-    let _last = leftovers::hold();
+    // A signal's clean-up can make `run` fail by removing its folder. The handler then holds this
+    // lock until it exits, so the user sees the interruption and not that error.
+    let _guard = leftovers::lock();
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -18,7 +18,8 @@ pub(crate) fn names_folder(path: &Path) -> bool {
         || (path.is_dir() && !path.extension().is_some_and(|e| e.eq_ignore_ascii_case("png")))
 }
 
-/// One file, or a series of them.
+/// An output that is being written in a hidden staging folder: one file, a numbered series, or an
+/// index with its folders.
 pub(crate) struct Target {
     staging: TempDir,
     folder: Folder,
@@ -40,7 +41,8 @@ impl Target {
         Self::new(&fs::canonicalize(folder)?, Names::One(name.into()))
     }
 
-    /// An index, in a folder that is created if need be, with files in folders beside it.
+    /// A target for the file `index` and for folders beside it. Its own folder is created if need
+    /// be.
     pub(crate) fn tree(index: &Path) -> Result<Self> {
         let index = std::path::absolute(index)?;
         let (folder, name) =
@@ -59,7 +61,7 @@ impl Target {
 
     fn new(path: &Path, names: Names) -> Result<Self> {
         let cannot = || format!("cannot write in {}", path.display());
-        let mut leftovers = leftovers::hold();
+        let mut leftovers = leftovers::lock();
         let folder = Folder::create(path, &mut leftovers).with_context(cannot)?;
         let staging =
             tempfile::Builder::new().prefix(".resident").tempdir_in(path).with_context(cannot)?;
@@ -94,7 +96,8 @@ impl Target {
         fs::write(folder.join(name), bytes)
     }
 
-    /// Their paths within the staging folder. Those in folders come first, before their index.
+    /// The staged files, relative to the staging folder. Those in subfolders come first, so that an
+    /// index is moved after the files that it names.
     fn staged_files(&self) -> io::Result<Vec<PathBuf>> {
         let (mut below, mut files) = (Vec::new(), Vec::new());
         for entry in fs::read_dir(&self.staging)? {
@@ -116,9 +119,9 @@ impl Target {
         Self::commit_all([self])
     }
 
-    /// As [`commit`](Self::commit). A signal comes before all of the moves or after them.
+    /// Commits several targets together. A signal is handled before all the moves or after them.
     pub(crate) fn commit_all<'a>(targets: impl IntoIterator<Item = &'a Self>) -> Result<()> {
-        let _unbroken = leftovers::hold();
+        let _guard = leftovers::lock();
         targets.into_iter().try_for_each(Self::move_files)
     }
 
@@ -140,7 +143,8 @@ impl Target {
                 .and_then(|()| fs::rename(from, &path))
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        // A video encoder would run on into the frames of an earlier, longer run.
+        // A video encoder that reads the numbered files would go on into those of an earlier,
+        // longer run.
         let next = self.final_path(staged.len());
         if matches!(self.names, Names::Numbered { .. }) && staged.len() > 1 && next.exists() {
             eprintln!("warning: {} and any after it are from an earlier run", next.display());

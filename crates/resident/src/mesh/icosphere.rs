@@ -11,7 +11,8 @@ pub(crate) fn icosphere(subdivisions: u32) -> Mesh {
     (0..subdivisions).fold(icosahedron(), |mesh, _| subdivided(mesh))
 }
 
-/// The corners of three golden rectangles. Its faces are the triples of mutual neighbours.
+/// The vertices are the corners of three golden rectangles, and the faces are the triples of mutual
+/// neighbours.
 fn icosahedron() -> Mesh {
     let golden = (1.0 + 5.0_f32.sqrt()) / 2.0;
     let rectangle = [(-1.0, golden), (1.0, golden), (-1.0, -golden), (1.0, -golden)];

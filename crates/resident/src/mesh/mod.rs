@@ -10,18 +10,14 @@ pub(crate) use icosphere::icosphere;
 pub(crate) use join::join;
 pub(crate) use mesh_files::Mesh;
 
-/// Prints the warnings of a file that has been read.
-pub(crate) fn reported(name: impl std::fmt::Display, model: Model) -> Model {
-    for warning in &model.warnings {
-        eprintln!("warning: {name}: {warning}");
-    }
-    model
-}
-
 /// Reads a mesh file and prints its warnings. Errors name it.
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn read(path: &std::path::Path) -> anyhow::Result<Model> {
-    Ok(reported(path.display(), Model::open(path)?))
+    let model = Model::open(path)?;
+    for warning in &model.warnings {
+        eprintln!("warning: {}: {warning}", path.display());
+    }
+    Ok(model)
 }
 
 /// The sizes of a mesh.

@@ -5,7 +5,8 @@ use gpu_core::{Batch, Gpu, RenderTarget, Result, check_limit};
 
 use super::shading::BACKGROUND;
 
-/// What a pass on some target needs besides the picture that it ends in.
+/// The multisampled colour and the depth textures that a pass needs, besides the picture that it
+/// resolves to.
 #[derive(Debug)]
 pub(crate) struct Attachments {
     samples: Option<TextureView>,
@@ -53,7 +54,7 @@ impl Attachments {
     }
 }
 
-/// Starts from `value`, and keeps nothing.
+/// Operations that clear an attachment to `value`, and discard it after the pass.
 pub(crate) fn cleared<V>(value: V) -> wgpu::Operations<V> {
     wgpu::Operations { load: wgpu::LoadOp::Clear(value), store: wgpu::StoreOp::Discard }
 }

@@ -30,7 +30,7 @@ impl Default for Smoothing {
 /// A mesh and its normals on the GPU.
 #[derive(Debug)]
 pub(crate) struct Surface {
-    /// The mesh's own, but for the vertices that creases split.
+    /// The mesh's topology, with vertices split at creases.
     pub(crate) topology: Topology,
     pub(crate) normals: Buffer<f32>,
     positions: Buffer<f32>,

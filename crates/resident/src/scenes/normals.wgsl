@@ -1,4 +1,7 @@
-// Draws each vertex's normal as a ribbon that faces the eye, since WebGPU's lines are one pixel wide.
+// Draws each normal as a ribbon that faces the eye, since WebGPU's lines are one pixel wide.
+//
+// One instance is one vertex of the mesh, whose position and normal it reads from the vertex
+// buffers. Each of its four vertices places a corner, and fragments write plain orange.
 
 const ORANGE = vec3f(1.0, 0.55, 0.1);
 

@@ -22,12 +22,13 @@ impl Orbit {
         Self { target: center, distance: radius / (Self::FOV / 2.0).sin(), yaw: 0.5, pitch: 0.25 }
     }
 
-    /// The radius of the sphere that it just holds.
+    /// The radius of the sphere around the target that just fills the view's height.
     pub(crate) fn radius(&self) -> f32 {
         self.distance * (Self::FOV / 2.0).sin()
     }
 
-    /// Steps back from a subject that is `width` times as wide as high, if the picture is narrower.
+    /// Moves back if needed, so that a subject `width` times as wide as high fits a picture of this
+    /// aspect ratio.
     pub(crate) fn fitted(self, width: f32, aspect: f32) -> Self {
         Self { distance: self.distance * (width / aspect).max(1.0), ..self }
     }

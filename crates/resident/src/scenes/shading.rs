@@ -31,7 +31,7 @@ impl Material {
     };
 }
 
-/// A mesh on the GPU. Its vertices lie as far apart as [`Shading::new`] was told.
+/// A mesh on the GPU. Its buffers have the strides that [`Shading::new`] was given.
 #[derive(Clone, Debug)]
 pub(crate) struct Geometry<'a> {
     pub(crate) positions: &'a wgpu::Buffer,
@@ -44,7 +44,7 @@ pub(crate) struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
-    /// All the triangles, where they are.
+    /// All the triangles, with no transform.
     pub(crate) fn new(
         positions: &'a Buffer<f32>,
         normals: &'a Buffer<f32>,

@@ -1,4 +1,8 @@
 // Two-sided shading in the camera's space, so that the lights follow the viewer.
+//
+// One vertex reads a position and a normal from the vertex buffers. One fragment lights the colour
+// `params.front` or `params.back`, and writes it opaque. It uses the triangle's own plane if
+// `params.facets` is set or the normal is zero.
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -14,6 +18,7 @@ fn vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> Varyings 
     return Varyings(params.projection * in_view, in_view.xyz / params.distance, turned.xyz);
 }
 
+// The directions to the key light and the fill light.
 const KEY = vec3f(-0.58, 0.55, 0.6);
 const FILL = vec3f(0.8, -0.1, 0.59);
 

@@ -1,13 +1,19 @@
-//! The camera that the user moves. It glides to wherever it is sent.
+//! The camera that the user moves. Input changes its goal, and the view that is shown eases towards
+//! that.
 
 use glam::{FloatExt, Vec2, Vec3};
 
 use crate::scenes::orbit::Orbit;
 
-/// The seconds in which it covers most of the way.
-const GLIDE: f32 = 0.07;
+/// The time constant of that easing, in seconds.
+const EASING_TIME: f32 = 0.07;
 
-/// From the eye through the pointer.
+/// How far a drag of one picture height orbits the camera, in radians.
+const ORBIT_SPEED: f32 = 4.0;
+/// Just short of straight up or down, in radians.
+const MAX_PITCH: f32 = 1.55;
+
+/// A ray from the eye through the pointer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ray {
     pub(super) origin: Vec3,
@@ -20,10 +26,11 @@ impl Ray {
     }
 }
 
-/// Points and moves in the picture are in its heights, from its middle, with y up.
+/// Points in the picture are measured from its middle, with y up, in units of its height.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Camera {
-    /// Whether it turns about the eye and moves forward, or circles its target and nears it.
+    /// If true, it turns about the eye and zooming moves it forward. Otherwise it orbits its
+    /// target.
     pub(super) flies: bool,
     shown: Orbit,
     goal: Orbit,
@@ -47,13 +54,13 @@ impl Camera {
         self.shown != self.goal
     }
 
-    /// Jumps to the next framing that it is given.
+    /// Makes the next `advance` jump to its `framing`, which discards the user's moves.
     pub(super) fn reset(&mut self) {
         self.framing = None;
     }
 
-    /// Moves on by `seconds`. As `framing` changes, so does the camera, and what the user has done
-    /// to it is kept.
+    /// Eases towards the goal for `seconds`. A change in `framing`, the scene's default view, is
+    /// added to the user's own moves.
     pub(super) fn advance(&mut self, framing: Orbit, seconds: f32) -> Orbit {
         let Self { shown, goal, .. } = self;
         match self.framing.replace(framing) {
@@ -63,7 +70,7 @@ impl Camera {
                 goal.distance *= framing.distance / last.distance;
             }
         }
-        let amount = 1.0 - (-seconds / GLIDE).exp();
+        let amount = 1.0 - (-seconds / EASING_TIME).exp();
         let next = Orbit {
             target: shown.target.lerp(goal.target, amount),
             distance: shown.distance.lerp(goal.distance, amount),
@@ -78,26 +85,26 @@ impl Camera {
     }
 
     pub(super) fn ray(&self, point: Vec2) -> Ray {
-        let direction = self.shown.rotation() * ((point * height()).extend(0.0) - Vec3::Z);
+        let direction = self.shown.rotation() * ((point * picture_height()).extend(0.0) - Vec3::Z);
         Ray { origin: self.shown.eye(), direction: direction.normalize() }
     }
 
     pub(super) fn turn(&mut self, moved: Vec2) {
         let eye = self.goal.eye();
         let goal = &mut self.goal;
-        let turn = moved * if self.flies { -2.0 * height() } else { 4.0 };
+        let turn = moved * if self.flies { -2.0 * picture_height() } else { ORBIT_SPEED };
         goal.yaw -= turn.x;
-        goal.pitch = (goal.pitch - turn.y).clamp(-1.55, 1.55);
+        goal.pitch = (goal.pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH);
         if self.flies {
             goal.target += eye - goal.eye();
         }
     }
 
     pub(super) fn pan(&mut self, moved: Vec2) {
-        self.shift(-moved.extend(0.0) * height());
+        self.shift(-moved.extend(0.0) * picture_height());
     }
 
-    /// Makes what it looks at `factor` times as large.
+    /// Magnifies the target by `factor`.
     pub(super) fn zoom(&mut self, factor: f32) {
         match self.flies {
             true => self.shift(Vec3::NEG_Z * factor.ln()),
@@ -110,7 +117,7 @@ impl Camera {
         self.goal.target += self.goal.rotation() * by * self.goal.distance;
     }
 
-    /// Circles `point` from now on, and goes part of the way there.
+    /// Makes `point` the target, and moves part of the way towards it.
     pub(super) fn focus(&mut self, point: Vec3) {
         self.goal.distance = (0.7 * self.shown.eye().distance(point)).max(1e-15);
         self.goal.target = point;
@@ -118,7 +125,7 @@ impl Camera {
 }
 
 /// The height of the picture in world units, at a distance of 1.
-fn height() -> f32 {
+fn picture_height() -> f32 {
     2.0 * (Orbit::FOV / 2.0).tan()
 }
 

@@ -9,7 +9,7 @@ use splats::{FileError, FileErrorKind, Format, Scene, SceneReader, SceneWriter};
 
 use crate::scenes;
 
-/// Files that other files name.
+/// The extensions of companions: files that are only read because another file names them.
 const COMPANIONS: &[&str] = &["bin", "jpeg", "jpg", "mtl", "png", "webp"];
 
 /// What the user opened the files as.
@@ -54,16 +54,15 @@ impl Opened {
 }
 
 /// The files among `names` that are not just companions of the others.
-pub(super) fn principal(names: &[String]) -> Vec<&str> {
-    let is_principal =
-        |name: &&str| !COMPANIONS.iter().any(|extension| has_extension(name, extension));
-    names.iter().map(String::as_str).filter(is_principal).collect()
+pub(super) fn main_files(names: &[String]) -> Vec<&str> {
+    let is_main = |name: &&str| !COMPANIONS.iter().any(|extension| has_extension(name, extension));
+    names.iter().map(String::as_str).filter(is_main).collect()
 }
 
 /// Reads `names`, and calls `report` with the fraction done. Splats are joined into one scene. An
 /// error names its file.
 pub(super) fn read(source: &dyn Source, names: &[String], report: &dyn Fn(f32)) -> Result<Opened> {
-    let files = principal(names);
+    let files = main_files(names);
     let Some(first) = files.first() else {
         let name = names.first().map_or("", |name| short(name));
         bail!(
@@ -76,11 +75,11 @@ pub(super) fn read(source: &dyn Source, names: &[String], report: &dyn Fn(f32)) 
         let mut warn =
             |warning: &dyn std::fmt::Display| warnings.push(format!("{}: {warning}", short(name)));
         match read_one(source, name, &report)? {
-            Either::Mesh(model) => {
+            MeshOrSplats::Mesh(model) => {
                 model.warnings.iter().for_each(|warning| warn(warning));
                 meshes.push((name.to_owned(), *model));
             }
-            Either::Splats(mut scene) => {
+            MeshOrSplats::Splats(mut scene) => {
                 ensure!(!scene.is_empty(), "{}: it holds no splats", short(name));
                 scene.warnings().iter().for_each(|warning| warn(warning));
                 if let Some(all) = &mut splats {
@@ -110,20 +109,20 @@ pub(super) fn read(source: &dyn Source, names: &[String], report: &dyn Fn(f32)) 
     })
 }
 
-enum Either {
+enum MeshOrSplats {
     Mesh(Box<Model>),
     Splats(Scene),
 }
 
-fn read_one(source: &dyn Source, name: &str, report: &dyn Fn(f32)) -> Result<Either> {
-    let mesh = || Ok(Either::Mesh(source.model(name)?.into()));
+fn read_one(source: &dyn Source, name: &str, report: &dyn Fn(f32)) -> Result<MeshOrSplats> {
+    let mesh = || Ok(MeshOrSplats::Mesh(source.model(name)?.into()));
     let is = |extension| has_extension(name, extension);
     if is("obj") || is("stl") || ((is("glb") || is("gltf")) && !has_splats(&source.bytes(name)?)) {
         return mesh();
     }
     match source.splats(name, SceneReader::new().on_progress(report)) {
-        Ok(scene) => Ok(Either::Splats(scene)),
-        // A PLY holds either. The reader of splats knows a mesh by its header.
+        Ok(scene) => Ok(MeshOrSplats::Splats(scene)),
+        // A PLY may hold splats or a mesh. The splat reader refuses a mesh from its header alone.
         Err(error) if error.kind() == FileErrorKind::Foreign => {
             mesh().map_err(|_: anyhow::Error| error.into())
         }
@@ -153,7 +152,7 @@ pub(super) fn named(name: &str, error: anyhow::Error) -> anyhow::Error {
 
 /// Splats that the user wants as a file.
 pub(crate) struct Export {
-    /// Its ending says which format.
+    /// The file's name, whose extension chooses the format.
     pub(super) name: String,
     pub(super) scene: Scene,
 }

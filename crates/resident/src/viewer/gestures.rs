@@ -1,4 +1,4 @@
-//! From the mouse, fingers and keys to the camera and whatever can be picked up.
+//! Turning mouse, touch and key events into camera moves and drags of the scene.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -42,7 +42,7 @@ pub(super) enum Gesture {
 
 #[derive(Default)]
 pub(super) struct Gestures {
-    /// They wait here while the view finds out what a press has landed on.
+    /// Events wait here while the view's GPU pick finds out what a press hit.
     queue: VecDeque<Gesture>,
     pointers: BTreeMap<i64, Vec2>,
     pans: bool,

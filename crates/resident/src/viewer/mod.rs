@@ -1,5 +1,5 @@
-//! The live demo. [`Demo`] is all of it but the surface: [`window`] shows it with egui, and
-//! `page` in a browser, with controls in HTML.
+//! The interactive demo. [`Demo`] holds all of it except the surface and the widgets: [`window`]
+//! supplies those with egui, and `page` with a canvas and HTML.
 
 mod camera;
 mod files;
@@ -43,14 +43,14 @@ struct Demo {
     /// The other tabs that have been opened, as they were left.
     hidden: Vec<Box<dyn View>>,
     gestures: Gestures,
-    /// For the window or the page to take.
+    /// Messages that the window or the page has not shown yet.
     notices: Vec<Notice>,
     export: Option<Export>,
     /// Whether the picture that is shown is out of date, or only a draft.
     is_stale: bool,
     /// Whether the last frame failed. The next is tried when the user does something.
     has_failed: bool,
-    /// The frames and the seconds since `rate` was worked out.
+    /// The frames drawn and the seconds passed since `rate` was last computed.
     counted: (f32, f32),
     rate: Option<f32>,
 }
@@ -94,13 +94,15 @@ impl Demo {
         (self.is_stale, self.has_failed) = (true, false);
     }
 
-    /// The controls and the readings as they now are.
+    /// The current rows of the panel.
     fn rows(&mut self) -> Vec<Row> {
         let mut panel = Panel::new(None);
         self.attempt(|demo| demo.lay_out(&mut panel));
         panel.rows
     }
 
+    /// Adds every row to `panel`. This is an immediate-mode UI, so that also applies the panel's
+    /// input.
     fn lay_out(&mut self, panel: &mut Panel) -> Result<()> {
         let mut tab = self.shown.tab();
         let tabs = [(Tab::Cloth, "Cloth"), (Tab::Splats, "Splats"), (Tab::Normals, "Normals")];

@@ -22,7 +22,7 @@ pub(super) struct Input {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Section {
     Tabs,
-    /// The choice that is at hand while the controls are folded away.
+    /// The one choice that stays visible while the controls are folded away.
     Quick,
     Controls,
     Details,
@@ -63,20 +63,21 @@ pub(super) enum Control {
     Reading {
         text: String,
     },
-    /// The label is all of it.
+    /// Text that consists of the row's label alone.
     Note,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Row {
-    /// No two controls have the same.
+    /// Identifies the control in an [`Input`], so it must be unique.
     pub(super) label: String,
     pub(super) section: Section,
     #[serde(flatten)]
     pub(super) control: Control,
 }
 
-/// Each control adds its row, applies the input if that is meant for it, and says so.
+/// An immediate-mode UI. Each control's method adds a row, applies the input if it has that row's
+/// label, and returns whether it did.
 pub(crate) struct Panel {
     pub(super) rows: Vec<Row>,
     input: Option<Input>,
@@ -125,7 +126,8 @@ impl Panel {
         self.add(label, Control::Files { options: options.to_vec() });
     }
 
-    /// Moves `value` to its neighbour among `stops`, which rise, so one touch is never a long way.
+    /// A pair of buttons that move `value` to the next lower or higher of `stops`, which are
+    /// sorted.
     pub(super) fn stepper(
         &mut self,
         label: &str,

@@ -214,8 +214,9 @@ impl Scene {
         self.retain(|splat| splat.center.cmpge(min).all() && splat.center.cmple(max).all());
     }
 
-    /// Adds the splats of `other`, whatever its axes, measured from this scene's origin. The scene
-    /// of lower SH degree gets zeros in the bands that it lacks.
+    /// Adds the splats of `other`, measured from this scene's origin. The scene of lower SH degree
+    /// gets zeros in the bands that it lacks. Axes are not converted: if they differ, call
+    /// [`Self::convert_axes`] on `other` first.
     ///
     /// This scene's antialiasing stays. If the other's differs, [`Warning::MixedAntialiasing`] is
     /// added to [`Self::warnings`].

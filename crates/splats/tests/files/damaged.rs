@@ -34,7 +34,7 @@ fn every_truncation_is_refused() {
     }
 }
 
-/// Were these believed, they would be too large or out of memory, not truncated.
+/// A reader that trusted these counts would fail as too large or out of memory, not as truncated.
 #[test]
 fn a_false_count_is_refused_before_any_allocation() {
     let ply = Ply::of(&make::scene(3, 1));

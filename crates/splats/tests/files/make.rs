@@ -232,7 +232,7 @@ pub(crate) fn webp([width, height]: [u32; 2], pixels: &[u8]) -> Vec<u8> {
     out
 }
 
-/// An unzipped SOG of 14 splats of degree 1, after `edit` has had its `meta.json`.
+/// An unzipped SOG of 14 splats of degree 1, whose `meta.json` is first passed to `edit`.
 pub(crate) fn sog(version: u32, edit: impl FnOnce(&mut Value)) -> Files {
     let values = |files: &[&str]| match version {
         1 => json!({"files": files, "mins": -2.0, "maxs": 0.55}),

@@ -75,7 +75,8 @@ fn a_live_stream_starts_coarse_and_ends_as_if_all_were_resident() {
             break;
         }
         assert!(frame < 2000, "{counts:?}");
-        // Hosts drop encoders, and here the uploads of two frames in three go with them.
+        // A host may drop an encoder unsubmitted. Here two frames in three lose their uploads that
+        // way.
         for is_dropped in [true, true, false] {
             std::thread::sleep(Duration::from_millis(2));
             let mut encoder = gpu.device().create_command_encoder(&Default::default());

@@ -46,7 +46,7 @@ fn write(scene: &Scene, folder: &TempDir, ending: &str, axes: Option<Axes>) -> P
     path
 }
 
-/// Returns its decoding.
+/// Returns the scene as splat-transform decodes it.
 #[track_caller]
 fn assert_decodes_alike(path: &Path) -> Scene {
     let decoded = path.with_file_name("decoded.ply");
@@ -61,7 +61,7 @@ fn assert_decodes_alike(path: &Path) -> Scene {
         scene.splats_mut().iter_mut().for_each(|s| s.scale = s.scale.max(Vec3::splat(1e-8)));
     }
     println!("{}: {:?}", path.display(), compare::differences(&ours, &theirs));
-    // A `.splat` rotation's zero is byte 128, and it takes 127.5.
+    // We take byte 128 as the zero of a `.splat` rotation, and splat-transform takes 127.5.
     let rotation = if Format::for_output(path) == Some(Format::Splat) { 0.008 } else { 1e-5 };
     assert_eq!(ours.len(), theirs.len());
     compare::assert_within(&ours, &theirs, [1e-5, 1e-5, rotation, 1e-5, 1e-5, 1e-5]);
@@ -95,7 +95,7 @@ fn it_reads_every_level_of_our_streamed_sog() {
 fn it_decodes_every_format_as_we_do() {
     let (folder, train) =
         (TempDir::new().unwrap(), Scene::open(data("splats/real/train-1000.ply")).unwrap());
-    // This one takes SOG's version 3, and every flag.
+    // This scene needs SOG's version 3, and sets every flag.
     let sh = (0..train.len()).flat_map(|index| [train.sh(index), &train.sh(index)[..9]].concat());
     let mut unusual = Scene::with_sh(train.splats().to_vec(), 4, sh.collect()).unwrap();
     unusual.splats_mut()[0].opacity = 1.3;

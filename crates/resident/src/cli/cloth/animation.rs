@@ -9,10 +9,14 @@ use super::FRAME_RATE;
 
 /// Only one frame in this many is kept: viewers slow down a GIF that is much faster.
 const EVERY: u32 = 2;
-/// The index of a pixel that stays as it was, which is what keeps the file small.
+/// The transparent palette index, for a pixel that keeps its colour from the frame before. Runs of
+/// these keep the file small.
 const UNCHANGED: u8 = 255;
-/// A pixel stays while no channel is further than this from the colour that it shows.
+/// A pixel counts as unchanged while every channel is within this of the colour already shown.
 const TOLERANCE: u8 = 4;
+
+/// NeuQuant learns its palette from one pixel in this many.
+const PALETTE_SAMPLING: i32 = 3;
 
 pub(super) struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
@@ -51,7 +55,7 @@ impl<W: Write> Animation<W> {
         };
         let changed = pixels.iter().zip(&self.shown).filter(|(pixel, shown)| !stays(pixel, shown));
         let changed: Vec<_> = changed.flat_map(|(pixel, _)| *pixel).collect();
-        let quantizer = NeuQuant::new(3, UNCHANGED.into(), &changed);
+        let quantizer = NeuQuant::new(PALETTE_SAMPLING, UNCHANGED.into(), &changed);
         let mut palette = quantizer.color_map_rgb();
         palette.extend([0; 3]);
         let index = |(pixel, shown): (&[u8; 4], &mut Option<[u8; 3]>)| {
@@ -63,7 +67,8 @@ impl<W: Write> Animation<W> {
             u8::try_from(index).expect("the palette has 255 colours")
         };
         let indices: Vec<_> = pixels.iter().zip(&mut self.shown).map(index).collect();
-        // Delays are in hundredths of a second, so they differ to keep time.
+        // Delays are whole hundredths of a second. Rounding each frame's start, not its length,
+        // keeps the total right.
         let start = |number: u32| u64::from(number) * 100 / u64::from(FRAME_RATE);
         let frame = gif::Frame {
             delay: (start(number.saturating_add(EVERY)) - start(number)).try_into()?,

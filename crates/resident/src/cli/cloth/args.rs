@@ -8,7 +8,7 @@ use cloth::{ClothOptions, Contact};
 
 use super::FRAME_RATE;
 use crate::cli::splats::size;
-use crate::scenes::cloth::{Controls, Hold, NormalsOn, Preset, Show, Subject};
+use crate::scenes::cloth::{Controls, Hold, NormalsOn, Preset, SceneKind, Subject};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ContactKind {
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// The scene to generate.
     #[arg(long, value_enum, default_value_t)]
     #[arg(conflicts_with_all = ["mesh", "body", "layered", "pin_top", "pins", "drop"])]
-    pub(super) scene: Show,
+    pub(super) scene: SceneKind,
     /// Particles a side of the curtain or a scarf, or to the metre of the character's garments. The
     /// default suits the adapter: 708 for the curtain on a discrete GPU.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=4096))]
@@ -120,7 +120,7 @@ impl Args {
         controls.wind = self.wind.unwrap_or(controls.wind);
     }
 
-    /// Gives `subject` the settings that last as long as its cloth.
+    /// Applies the flags that cannot change once the cloth is created.
     pub(super) fn configure(&self, mut subject: Subject) -> Subject {
         subject.layered |= self.layered;
         subject.orbit.yaw += f32::from(self.turn).to_radians();

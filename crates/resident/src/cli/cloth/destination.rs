@@ -15,7 +15,7 @@ use crate::cli::mesh_output;
 use crate::cli::staging::{Target, names_folder};
 use crate::scenes::cloth::{Scene, portrait};
 use crate::scenes::orbit::Orbit;
-use crate::scenes::studio::{Shot, StudioDraw};
+use crate::scenes::studio::{StudioDraw, Viewpoint};
 use crate::{canvas, mesh, output};
 
 const ANIMATION_SIZE: [u32; 2] = [640, 480];
@@ -30,7 +30,8 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// Call it before the work, so that a name that cannot be written fails at once.
+    /// The kind of output that `args` ask for. Call it before simulating, so that a name that
+    /// cannot be written fails at once.
     pub(super) fn of(args: &Args) -> Result<Self> {
         let Some(out) = &args.out else { return Ok(Self::Picture) };
         let kind = if names_folder(out) {
@@ -58,18 +59,18 @@ impl Kind {
 enum Writer {
     Picture,
     Mesh(Format),
-    // The file is closed first, since it lies in the target's folder.
+    // Fields drop in order, so the file is closed before the target removes its staging folder.
     PointCache(BufWriter<File>, Target),
     Animation(Animation<BufWriter<File>>, Target),
     Folder(Target),
 }
 
-/// Nothing appears under its name before [`finish`](Self::finish).
+/// The output of one run. Nothing appears under its final name before [`finish`](Self::finish).
 pub(super) struct Destination<'a> {
     path: PathBuf,
     writer: Writer,
     shapes: Shapes<'a>,
-    /// Of a picture.
+    /// The size of a picture or an animation, in pixels.
     size: [u32; 2],
 }
 
@@ -124,7 +125,7 @@ impl<'a> Destination<'a> {
         written.with_context(|| format!("cannot write frame {number} of {}", self.path.display()))
     }
 
-    /// Writes the scene as it now is, or puts the sequence in its place.
+    /// Writes the last frame's picture or mesh, or moves a finished sequence to its final name.
     pub(super) async fn finish(self, gpu: &Gpu, scene: &Scene) -> Result<()> {
         let Self { path, writer, mut shapes, size } = self;
         match writer {
@@ -140,7 +141,8 @@ impl<'a> Destination<'a> {
             }
             Writer::Mesh(format) => match &shapes.read(scene).await?[..] {
                 [(_, mesh)] => mesh_output::write(&path, mesh, format),
-                // This keeps even the vertices that no triangle uses with their own object.
+                // Unlike `mesh::join`, this keeps vertices that no triangle uses in their own
+                // object.
                 objects if format == Format::Obj => {
                     output::write(&path, |out| Ok(write_obj_objects(objects, out)?))
                 }
@@ -161,8 +163,8 @@ impl<'a> Destination<'a> {
 }
 
 async fn picture(gpu: &Gpu, scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Result<Vec<u8>> {
-    let shot = Shot { orbit, aspect: aspect(size), is_draft: false };
-    canvas::render(gpu, size, |batch| scene.prepare(batch, shot), StudioDraw::draw).await
+    let viewpoint = Viewpoint { orbit, aspect: aspect(size), is_draft: false };
+    canvas::render(gpu, size, |batch| scene.prepare(batch, viewpoint), StudioDraw::draw).await
 }
 
 fn aspect([width, height]: [u32; 2]) -> f32 {

@@ -71,7 +71,8 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     Ok(())
 }
 
-/// The meshes that are named, and the subject that they make if there are any.
+/// Reads the garments' files. With none, there is no subject yet: it is generated once a GPU is
+/// open.
 fn read(args: &Args) -> Result<(Vec<Mesh>, Option<Subject>)> {
     if args.mesh.is_empty() {
         return Ok((Vec::new(), None));
@@ -88,7 +89,7 @@ fn read(args: &Args) -> Result<(Vec<Mesh>, Option<Subject>)> {
     Ok((meshes, Some(subject)))
 }
 
-/// Warns if it seems not to be in metres, or `garments` cannot have been modelled on it.
+/// Reads the body. Warns if it seems not to be in metres, or lies far from one of `garments`.
 fn read_body(path: &Path, garments: &[(&str, &Mesh)]) -> Result<Body> {
     let body = Body::new(mesh::read(path)?).with_context(|| path.display().to_string())?;
     let size = body.mesh().size();
@@ -107,7 +108,7 @@ fn read_body(path: &Path, garments: &[(&str, &Mesh)]) -> Result<Body> {
     Ok(body)
 }
 
-/// Applies the flags, and warns where the fabric cannot be reached.
+/// Applies the flags, and warns if the solver cannot reach the fabric's stiffness.
 fn set_controls(args: &Args, scene: &mut Scene, subject: &Subject) -> Result<()> {
     args.apply(&mut scene.controls);
     for shortfall in shortfalls(scene, subject)? {
@@ -122,7 +123,7 @@ async fn start(gpu: &Gpu, scene: &mut Scene, subject: &Subject, skip: u32) -> Re
     #[expect(clippy::cast_possible_truncation, reason = "it is under a second of frames")]
     let frames = (lead_in * f32::from(FRAME_RATE)).round() as usize + skip as usize;
     let bar = progress_bar("dressing", 1 + frames as u64);
-    // The step of no time puts everything in its first pose, and binds the garments there.
+    // A first step of zero seconds puts everything in its first pose, and binds the garments there.
     for seconds in std::iter::once(0.0).chain(std::iter::repeat_n(FRAME_TIME, frames)) {
         gpu.submit(|batch| scene.advance(batch, seconds))?;
         scene.finish_frame(gpu).await?;

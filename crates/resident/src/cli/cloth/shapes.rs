@@ -1,5 +1,5 @@
-//! The scene read back as meshes. Those that were read keep their vertices, texture coordinates,
-//! names and units.
+//! Reading the simulated scene back as meshes. Those that came from files keep their vertex order,
+//! texture coordinates, names and units.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ use crate::scenes::cloth::{Scene, Subject};
 /// The garments in order, and then any body.
 pub(super) struct Shapes<'a> {
     pub(super) subject: &'a Subject,
-    /// Whether they were read, not generated.
+    /// Whether the meshes came from files, instead of being generated.
     pub(super) has_files: bool,
     names: Vec<String>,
     meshes: Vec<Mesh>,
@@ -34,7 +34,7 @@ impl<'a> Shapes<'a> {
             return Self { subject, has_files: false, names, meshes };
         }
         meshes.extend(body);
-        // Programs take objects of one name for one object.
+        // Importers merge objects of the same name, so number any repeats.
         let mut taken = HashSet::new();
         let names = args.mesh.iter().chain(&args.body).map(|path| {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use glam::Vec4;
 use splats::{Axes, RenderOptions, Scene, SceneReader, SortBits, SortBy, StreamOptions};
 
-use super::aim::Aim;
+use super::camera_flags::CameraFlags;
 use super::edits::Edits;
 use super::values::{background, positive, size};
 use crate::scenes::splats::{Model, Renderer, Style};
@@ -82,7 +82,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     pub(super) edits: Edits,
     #[command(flatten)]
-    pub(super) aim: Aim,
+    pub(super) camera_flags: CameraFlags,
 }
 
 impl Args {
@@ -103,7 +103,7 @@ impl Args {
         }
     }
 
-    /// A flag that was given and asks for a picture.
+    /// The first flag given that applies only to pictures, for a usage error to name.
     pub(super) fn picture_flag(&self) -> Option<&'static str> {
         let flags = [
             ("--cameras", self.cameras.is_some()),
@@ -113,7 +113,10 @@ impl Args {
             ("--budget", self.budget.is_some()),
             ("--depth", self.depth.is_some()),
         ];
-        flags.into_iter().find_map(|(flag, given)| given.then_some(flag)).or(self.aim.flag())
+        flags
+            .into_iter()
+            .find_map(|(flag, given)| given.then_some(flag))
+            .or(self.camera_flags.flag())
     }
 }
 

@@ -9,6 +9,9 @@ use crate::cli::progress_bar;
 use crate::cli::staging::Target;
 use crate::output;
 
+/// The splats in a chunk of `Levels`. It only sizes the progress bar.
+const SPLATS_PER_CHUNK: u64 = 1 << 16;
+
 pub(super) fn write(
     mut scene: Scene,
     format: Format,
@@ -27,7 +30,8 @@ pub(super) fn write(
     Ok(())
 }
 
-/// `out` is the index. The scene is read once its folder is known to take files.
+/// Writes a streamed SOG whose index is `out`. It calls `read` only after creating the folder, so
+/// that an unwritable one fails at once.
 pub(super) fn write_streamed(
     read: impl FnOnce() -> Result<Scene>,
     axes: Option<Axes>,
@@ -38,7 +42,7 @@ pub(super) fn write_streamed(
     let mut scene = read()?;
     scene.convert_axes(writer.axes_for(&scene));
     let levels = Levels::new(&scene);
-    let bar = progress_bar("writing", levels.counts().iter().sum::<u64>() >> 16);
+    let bar = progress_bar("writing", levels.counts().iter().sum::<u64>() / SPLATS_PER_CHUNK);
     let put = |path: &str, bytes: &[u8]| {
         bar.inc(path.ends_with("/meta.json").into());
         match path.split_once('/') {

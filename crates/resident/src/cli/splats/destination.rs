@@ -1,4 +1,4 @@
-//! Where pictures go, and their depths.
+//! The files or folders that colour and depth pictures are written to.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use crate::cli::staging::Target;
 pub(super) use crate::cli::staging::names_folder;
 
 pub(super) struct Destination {
-    // Dropped first, since its folder may lie in the other's.
+    // Declared first so that it drops first: its folder may lie inside the colour pictures' folder.
     pub(super) depth: Option<Target>,
     pub(super) color: Target,
 }

@@ -45,7 +45,8 @@ impl Edits {
         }
         let DVec3 { x, y, z } = self.rotate.unwrap_or_default().map(f64::to_radians);
         let linear = DMat3::from_euler(EulerRot::ZYX, z, y, x) * self.scale.unwrap_or(1.0);
-        // An `f32` matrix would move a georeferenced origin by centimetres.
+        // Transform the origin apart, in doubles: an `f32` matrix would move a georeferenced one by
+        // centimetres.
         let origin = linear * scene.origin();
         scene.set_origin(DVec3::ZERO);
         scene.transform(Affine3A::from_mat3(linear.as_mat3()));
@@ -56,26 +57,27 @@ impl Edits {
         );
         if let Some([corner, opposite]) = self.crop {
             let (origin, bounds) = (scene.origin(), scene.bounds());
-            thin(scene, "--crop", |scene| scene.crop(corner, opposite)).map_err(|error| {
+            reduce(scene, "--crop", |scene| scene.crop(corner, opposite)).map_err(|error| {
                 let Some(bounds) = bounds else { return error };
                 let [min, max] = [bounds.min, bounds.max].map(|end| origin + end.as_dvec3());
                 anyhow::anyhow!("{error}; most lie between {min:.3} and {max:.3}")
             })?;
         }
         if let Some(least) = self.min_opacity {
-            thin(scene, "--min-opacity", |scene| scene.retain(|splat| splat.opacity >= least))?;
+            reduce(scene, "--min-opacity", |scene| scene.retain(|splat| splat.opacity >= least))?;
         }
         if self.remove_floaters {
-            thin(scene, "--remove-floaters", |scene| _ = scene.remove_floaters())?;
+            reduce(scene, "--remove-floaters", |scene| _ = scene.remove_floaters())?;
         }
         if let Some(count) = self.decimate {
-            thin(scene, "--decimate", |scene| scene.decimate(count))?;
+            reduce(scene, "--decimate", |scene| scene.decimate(count))?;
         }
         Ok(())
     }
 }
 
-fn thin(scene: &mut Scene, flag: &str, edit: impl FnOnce(&mut Scene)) -> Result<()> {
+/// Applies an edit that removes splats, and reports how many are left under the name `flag`.
+fn reduce(scene: &mut Scene, flag: &str, edit: impl FnOnce(&mut Scene)) -> Result<()> {
     let before = scene.len();
     edit(scene);
     ensure!(!scene.is_empty(), "{flag} leaves none of the {before} splats");

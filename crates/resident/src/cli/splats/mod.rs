@@ -1,12 +1,12 @@
 //! `resident splats`.
 
-mod aim;
 mod args;
+mod camera_flags;
 mod convert;
 mod destination;
-mod develop;
 mod edits;
-mod film;
+mod png;
+mod series;
 mod values;
 
 use std::path::Path;
@@ -16,10 +16,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use splats::{Axes, Camera, Cameras, Format, Scene, SceneReader};
 
-use self::aim::Space;
 pub(super) use self::args::Args;
+use self::camera_flags::FileSpace;
 use self::destination::Destination;
-use self::film::{Film, Shot};
+use self::series::{Frame, SeriesRenderer};
 pub(super) use self::values::size;
 use super::{Device, progress_bar};
 use crate::output;
@@ -62,15 +62,15 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let models = read_models(&args).await?;
     let first = &models[0].scene;
     let cameras = cameras.map(|cameras| cameras.with_origin(first.origin()));
-    let (style, space) = (args.style(&models), Space::of(first));
+    let (style, space) = (args.style(&models), FileSpace::of(first));
     let view = |gpu: &_, target| {
         let name = args.files.first().and_then(|path| path.file_name());
         let name = name.or((!args.edits.is_empty()).then_some("island".as_ref()));
         let named = (name.map(|name| name.to_string_lossy().into_owned()), models.clone());
-        let renderer = args.renderer.unwrap_or_else(|| Renderer::suiting(gpu));
+        let renderer = args.renderer.unwrap_or_else(|| Renderer::fastest_on(gpu));
         let mut view =
             SplatsView::new(gpu, target, named, Style { renderer, ..style }, args.pool())?;
-        (view.orbit, view.lens) = args.aim.apply(view.orbit, space)?;
+        (view.orbit, view.lens) = args.camera_flags.apply(view.orbit, space)?;
         if let Some(cameras) = &cameras {
             let (camera, upright) =
                 (cameras.views()[args.view.unwrap_or(0)], first.axes().to(Axes::RUB));
@@ -89,21 +89,25 @@ pub(super) async fn run(args: Args, device: &Device) -> Result<()> {
     let axes = if cameras.is_some() { first.axes() } else { Axes::RUB };
     let world = World::new(&gpu, &models, axes, args.pool())?;
     drop(models);
-    let shots = match &cameras {
-        Some(cameras) => through_cameras(&args, cameras, is_folder),
-        None => around(&args, &world, space)?,
+    let frames = match &cameras {
+        Some(cameras) => frames_from_cameras(&args, cameras, is_folder),
+        None => frames_around_scene(&args, &world, space)?,
     };
-    let depth_scale = args.depth_scale.unwrap_or_else(|| fitting_depth_scale(&shots, &world));
+    let depth_scale = args.depth_scale.unwrap_or_else(|| fitting_depth_scale(&frames, &world));
     let painter = Painter::new(&gpu, style)?;
 
     let start = Instant::now();
-    let film = Film { gpu, world, painter, depth_scale, was_full: false };
-    let (splats, clipped) = (film.world.count(), film.shoot(&shots, &destination).await?);
+    let series = SeriesRenderer { gpu, world, painter, depth_scale, warned_of_pool: false };
+    let (splats, clipped) = (series.world.count(), series.render_all(&frames, &destination).await?);
     destination.commit()?;
-    let (count, seconds) = (shots.len(), start.elapsed().as_secs_f64());
-    match &shots[..] {
-        [shot] => {
-            println!("{splats} splats, {}×{} pixels", shot.camera.size()[0], shot.camera.size()[1])
+    let (count, seconds) = (frames.len(), start.elapsed().as_secs_f64());
+    match &frames[..] {
+        [frame] => {
+            println!(
+                "{splats} splats, {}×{} pixels",
+                frame.camera.size()[0],
+                frame.camera.size()[1]
+            )
         }
         _ => println!(
             "{splats} splats, {count} pictures in {seconds:.2} s, {:.1} frames a second to disk",
@@ -198,35 +202,38 @@ fn read_cameras(path: &Path, view: Option<usize>) -> Result<Cameras> {
     Ok(cameras)
 }
 
-fn through_cameras(args: &Args, cameras: &Cameras, is_folder: bool) -> Vec<Shot> {
-    let shot = |number, camera: Camera| Shot {
+fn frames_from_cameras(args: &Args, cameras: &Cameras, is_folder: bool) -> Vec<Frame> {
+    let frame = |number, camera: Camera| Frame {
         number,
         camera: args.size.map_or(camera, |size| camera.with_size(size)),
     };
     if let Some(frames) = args.frames {
-        let glide = |frame| shot(frame, cameras.glide(frame as f32 / (frames - 1).max(1) as f32));
+        let glide =
+            |number| frame(number, cameras.glide(number as f32 / (frames - 1).max(1) as f32));
         return (0..frames).map(glide).collect();
     }
     let only = args.view.or((!is_folder).then_some(0));
     let numbers = only.map_or(0..cameras.views().len(), |view| view..view + 1);
-    numbers.map(|number| shot(number, cameras.views()[number])).collect()
+    numbers.map(|number| frame(number, cameras.views()[number])).collect()
 }
 
-/// One turn, whose last frame leads back into the first.
-fn around(args: &Args, world: &World, space: Space) -> Result<Vec<Shot>> {
+/// The cameras of one turn around the scene, spaced so that the frames loop.
+fn frames_around_scene(args: &Args, world: &World, space: FileSpace) -> Result<Vec<Frame>> {
     let (size, frames) = (args.size.unwrap_or(DEFAULT_SIZE), args.frames.unwrap_or(1));
-    let (start, lens) = args.aim.apply(world.framing(size[0] as f32 / size[1] as f32), space)?;
-    let shot = |number| {
+    let (start, lens) =
+        args.camera_flags.apply(world.framing(size[0] as f32 / size[1] as f32), space)?;
+    let frame = |number| {
         let yaw = start.yaw + std::f32::consts::TAU * number as f32 / frames as f32;
-        Shot { number, camera: lens.camera(&Orbit { yaw, ..start }, size) }
+        Frame { number, camera: lens.camera(&Orbit { yaw, ..start }, size) }
     };
-    Ok((0..frames).map(shot).collect())
+    Ok((0..frames).map(frame).collect())
 }
 
-/// The greatest of 1, 2 or 5 times a power of ten that fits the scene's bulk into 16 bits.
-fn fitting_depth_scale(shots: &[Shot], world: &World) -> f32 {
+/// The default `--depth-scale`: the greatest of 1, 2 or 5 times a power of ten with which the
+/// depths of the scene's subject fit in 16 bits.
+fn fitting_depth_scale(frames: &[Frame], world: &World) -> f32 {
     let bounds = world.bounds();
-    let distances = shots.iter().map(|shot| shot.camera.position().distance(bounds.center()));
+    let distances = frames.iter().map(|frame| frame.camera.position().distance(bounds.center()));
     let most = f32::from(u16::MAX) / (distances.fold(0.0, f32::max) + 2.0 * bounds.radius());
     let power = 10f32.powf(most.log10().floor());
     [5.0, 2.0].map(|digit| digit * power).into_iter().find(|&scale| scale <= most).unwrap_or(power)

@@ -31,7 +31,7 @@ pub(super) fn positive(text: &str) -> Result<f32, &'static str> {
         .ok_or("expected a positive number")
 }
 
-/// A positive number that suits an `f32`, with all its digits.
+/// A positive number within the range of `f32`, parsed at the precision of `f64`.
 pub(super) fn factor(text: &str) -> Result<f64, &'static str> {
     positive(text).map(|rounded| text.parse().unwrap_or(rounded.into()))
 }

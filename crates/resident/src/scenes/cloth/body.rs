@@ -1,4 +1,4 @@
-//! A body, and where its animation takes it.
+//! A body that wears garments: its mesh, and its pose at any time.
 
 use cloth::{BodyMesh, BodyOptions};
 use glam::Vec3;
@@ -22,7 +22,7 @@ enum Motion {
     Walking(Figure),
 }
 
-/// What wears the garments, in metres. Making one needs no GPU.
+/// A still or animated body, in metres. Making one needs no GPU.
 #[derive(Debug)]
 pub(crate) struct Body {
     mesh: Mesh,
@@ -30,7 +30,8 @@ pub(crate) struct Body {
     pub(super) collider: BodyMesh,
     /// The mesh's vertices, followed by the copies that shade its sharp edges.
     pub(crate) creases: Creases,
-    /// From where its animation ends back to where it starts.
+    /// The mean offset of the vertices from the animation's last pose to its first. It is zero for
+    /// one that stays on the spot.
     pub(super) loop_jump: Vec3,
 }
 
@@ -56,22 +57,24 @@ impl Body {
         Ok(body)
     }
 
-    /// In its stored pose.
+    /// The mesh in the pose that its file stores.
     pub(crate) fn mesh(&self) -> &Mesh {
         &self.mesh
     }
 
-    /// The seconds before time zero at which it is in its stored pose.
+    /// How many seconds before time zero the body starts to ease from its stored pose into its
+    /// animation.
     pub(crate) fn lead_in(&self) -> f32 {
         if matches!(self.motion, Motion::Still) { 0.0 } else { EASE }
     }
 
-    /// How fast the floor passes under it, in m/s.
+    /// How fast the floor slides under a body that walks on the spot, in m/s.
     pub(super) fn pace(&self) -> f32 {
         if matches!(self.motion, Motion::Walking(_)) { Figure::SPEED } else { 0.0 }
     }
 
-    /// How many whole loops lie behind `time`, and where the mesh's vertices are then.
+    /// The number of loops that the animation has completed by `time`, and the vertices at that
+    /// time.
     #[expect(clippy::cast_possible_truncation, reason = "only its first moments matter")]
     pub(super) fn at(&self, time: f64) -> Result<(f32, Vec<Vec3>)> {
         let eased = (1.0 + time as f32 / EASE).clamp(0.0, 1.0);
@@ -80,7 +83,8 @@ impl Body {
         Ok((loops, self.posed(within, amount)?))
     }
 
-    /// How many whole loops lie behind `time`, and the seconds since the last.
+    /// The number of loops that the animation has completed by `time`, and the seconds into the
+    /// current one.
     #[expect(clippy::cast_possible_truncation, reason = "none is more than a loop, or a count")]
     pub(super) fn loops(&self, time: f64) -> (f32, f32) {
         let (time, duration) = (time.max(0.0), f64::from(self.duration()));

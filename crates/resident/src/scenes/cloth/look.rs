@@ -15,12 +15,12 @@ pub(super) const DYES: [Dye; 5] = [
 ];
 pub(super) const TRIM: Vec3 = Vec3::new(0.96, 0.87, 0.66);
 
-/// Of bodies and the sphere.
+/// The material of bodies and the sphere.
 pub(super) const PORCELAIN: (Dye, Finish) = (
     dye([0.82, 0.82, 0.84], [0.7, 0.6, 0.55]),
     Finish { gloss: 0.3, roughness: [0.22; 2], sheen: 0.15 },
 );
-/// Of the curtain's rail.
+/// The material of the curtain's rail.
 pub(super) const BRASS: (Dye, Finish) = (
     dye([0.62, 0.48, 0.26], [0.62, 0.48, 0.26]),
     Finish { gloss: 1.2, roughness: [0.4; 2], sheen: 0.3 },

@@ -2,10 +2,10 @@
 
 mod body;
 mod character;
+mod generated;
 mod look;
 mod props;
 mod shortfall;
-mod show;
 mod subject;
 mod wearer;
 
@@ -19,14 +19,16 @@ use web_time::Instant;
 
 use crate::scenes::orbit::Orbit;
 use crate::scenes::shading::Geometry;
-use crate::scenes::studio::{Dye, Exhibit, Shot, Stage, Studio, StudioDraw};
+use crate::scenes::studio::{Dye, LitMesh, Stage, Studio, StudioDraw, Viewpoint};
 
 pub(crate) use body::Body;
+pub(crate) use generated::SceneKind;
 use props::Props;
 pub(crate) use shortfall::shortfalls;
-pub(crate) use show::Show;
 pub(crate) use subject::{Hold, Subject, portrait};
 use wearer::Wearer;
+
+const GUST_STRENGTH: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Preset {
@@ -65,7 +67,7 @@ pub(crate) struct Controls {
     pub(crate) fabric: Preset,
     /// In m/s.
     pub(crate) wind: f32,
-    /// The centre and the radius.
+    /// The centre and the radius of the sphere that the cloth collides with.
     pub(crate) sphere: Option<(Vec3, f32)>,
     pub(crate) self_collision: bool,
     pub(crate) normals: NormalsOn,
@@ -74,9 +76,9 @@ pub(crate) struct Controls {
 /// What the last frame's normals cost outside the GPU.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Traffic {
-    /// Read back and uploaded.
+    /// The bytes read back and uploaded.
     pub(crate) bytes: u64,
-    /// Spent computing and uploading, without the wait for the positions.
+    /// The time spent computing and uploading, without the wait for the positions.
     pub(crate) time: Duration,
 }
 
@@ -93,7 +95,7 @@ pub(crate) struct Scene {
     traffic: Traffic,
     studio: Studio,
     props: Props,
-    /// That of every garment, in the order of the cloth's vertices.
+    /// `Piece::warp` of every garment, in the order of the cloth's vertices.
     warp: Buffer<f32>,
 }
 
@@ -105,7 +107,8 @@ impl Scene {
             let id = *garments.push_mut(cloth.add(&piece.pattern, piece.place)?);
             let too_many = |_| Error::invalid("the garments", "there are more than 65,536 layers");
             let layer = if subject.layered { u16::try_from(at).map_err(too_many)? } else { 0 };
-            // A layer turns contact on, which a lone garment would pay for in vain.
+            // Setting a layer turns on contact between garments, which a lone garment does not
+            // need.
             cloth.garment_mut(id)?.set_layer((subject.pieces.len() > 1).then_some(layer));
         }
         let held = garments.iter().zip(&subject.pieces).filter(|(_, piece)| piece.is_held);
@@ -159,8 +162,9 @@ impl Scene {
         self.wearer.as_mut().map_or(Ok(()), |wearer| wearer.restart(&mut self.cloth))
     }
 
-    /// Records `seconds` of motion; zero pauses. With normals on the CPU, they lag a frame, and
-    /// the cloth stands still until the last frame's positions have arrived. Returns whether it moved on.
+    /// Records `seconds` of motion, where zero pauses, and returns whether it took the step. With
+    /// normals on the CPU it takes none until the last step's positions have arrived, and the
+    /// normals lag a frame.
     pub(crate) fn advance(&mut self, batch: &mut Batch<'_>, seconds: f32) -> Result<bool> {
         match self.reading.as_ref().map(Readback::try_get) {
             Some(Ok(None)) => return Ok(false),
@@ -172,7 +176,7 @@ impl Scene {
 
         let Controls { fabric, wind, sphere, self_collision, normals } = self.controls;
         let environment =
-            Environment::default().wind(self.subject.downwind * wind).gust_strength(0.6);
+            Environment::default().wind(self.subject.downwind * wind).gust_strength(GUST_STRENGTH);
         self.cloth.set_environment(environment)?;
         let sphere = sphere.map(|(centre, radius)| Collider::sphere(centre, radius));
         let floor = Collider::plane(Vec3::Y * self.subject.floor, Vec3::Y);
@@ -220,7 +224,7 @@ impl Scene {
         Ok(())
     }
 
-    /// A view that holds it in its wind, and goes along with a body that travels.
+    /// A view that holds the cloth at the current wind speed, and follows a body that travels.
     pub(crate) fn framing(&self, aspect: f32) -> Orbit {
         let view = self.subject.framing(&self.controls, aspect);
         Orbit {
@@ -229,7 +233,7 @@ impl Scene {
         }
     }
 
-    /// Where things happen.
+    /// The region that gets shadows, and within which the user can drag things.
     pub(crate) fn stage(&self) -> Stage {
         let view = self.framing(1.0);
         Stage {
@@ -240,12 +244,17 @@ impl Scene {
         }
     }
 
-    /// Everything to draw, as the last [`advance`](Self::advance) left it.
-    pub(crate) fn prepare(&self, batch: &mut Batch<'_>, shot: Shot) -> Result<StudioDraw> {
+    /// Records the shadow maps, and returns the draws of the scene as the last
+    /// [`advance`](Self::advance) left it.
+    pub(crate) fn prepare(
+        &self,
+        batch: &mut Batch<'_>,
+        viewpoint: Viewpoint,
+    ) -> Result<StudioDraw> {
         let cloth = &self.cloth;
         let all = Geometry::new(cloth.positions(), cloth.normals(), cloth.indices());
         let dyed = cloth.garments().zip(&self.subject.pieces).zip(look::DYES.into_iter().cycle());
-        let garments = dyed.map(|((garment, piece), dye)| Exhibit {
+        let garments = dyed.map(|((garment, piece), dye)| LitMesh {
             geometry: Geometry { range: garment.index_range(), ..all.clone() },
             warp: Some(&self.warp),
             dye: Dye { trim: piece.trim, ..dye },
@@ -257,7 +266,12 @@ impl Scene {
         let rail = self.props.rail().map(|rail| (rail, look::BRASS));
         let solids = [body, sphere, rail].into_iter().flatten();
         let solids =
-            solids.map(|(geometry, (dye, finish))| Exhibit { geometry, warp: None, dye, finish });
-        self.studio.prepare(batch, shot, &self.stage(), &garments.chain(solids).collect::<Vec<_>>())
+            solids.map(|(geometry, (dye, finish))| LitMesh { geometry, warp: None, dye, finish });
+        self.studio.prepare(
+            batch,
+            viewpoint,
+            &self.stage(),
+            &garments.chain(solids).collect::<Vec<_>>(),
+        )
     }
 }

@@ -7,14 +7,14 @@ use super::Subject;
 use crate::mesh::icosphere;
 use crate::scenes::shading::Geometry;
 
-/// Of the rail, along x, y and z. It is deep enough to cover the pleats.
+/// The rail's radii along x, y and z. It is deep enough to cover the pleats.
 const RAIL_RADII: Vec3 = Vec3::new(0.03, 0.022, 0.075);
 
 pub(super) struct Props {
     /// A unit sphere, whose positions are its normals too.
     ball: Buffer<f32>,
     indices: Buffer<u32>,
-    /// The same sphere, pulled apart in the middle.
+    /// The rail's positions: the same sphere, with its halves pulled apart into a capsule.
     rail: Option<Buffer<f32>>,
 }
 

@@ -1,4 +1,4 @@
-//! Where the solver cannot reach a fabric, by enough to be seen.
+//! Warnings for garments that the solver leaves visibly softer than their fabric.
 
 use cloth::{Environment, Fabric};
 use gpu_core::Result;
@@ -7,7 +7,7 @@ use super::{Scene, Subject};
 
 /// The least share of its fabric's bending stiffness that a garment should get.
 const LEAST_BENDING: f32 = 0.9;
-/// The most strain under its own weight that it should have beyond its fabric's.
+/// The most extra strain, beyond its fabric's own, that a garment's weight should cause.
 const MOST_STRETCH: f32 = 0.005;
 
 /// A sentence for each garment of `scene` that falls short of the fabric in its controls.
@@ -57,7 +57,8 @@ mod tests {
     fn the_curtain_is_cotton_at_every_default_resolution() {
         for resolution in [52, 256, 708] {
             let gpu = test_support::gpu();
-            let subject = crate::scenes::cloth::Show::Curtain.subject(&gpu, resolution).unwrap();
+            let subject =
+                crate::scenes::cloth::SceneKind::Curtain.subject(&gpu, resolution).unwrap();
             let mut scene = Scene::new(&gpu, crate::canvas::TARGET, &subject).unwrap();
             assert_eq!(shortfalls(&mut scene, &subject).unwrap(), [""; 0], "at {resolution}");
         }

@@ -10,7 +10,7 @@ use super::{Body, Controls};
 use crate::mesh::{Measure, Mesh, bounding_sphere};
 use crate::scenes::orbit::Orbit;
 
-/// Towards the sphere in front of the curtain, and a little along the rail.
+/// The default direction of the wind: towards the curtain's sphere, and a little along its rail.
 const DOWNWIND: Vec3 = Vec3::new(0.14, 0.0, 0.99);
 /// With no body, meshes are simulated this many metres from their centre to their furthest point.
 const MESH_RADIUS: f32 = 0.5;
@@ -29,23 +29,24 @@ pub(crate) enum Hold {
 /// One garment.
 #[derive(Clone, Debug)]
 pub(crate) struct Piece {
-    /// What messages call it.
+    /// Its name in warnings and in written files.
     pub(crate) name: String,
     pub(crate) pattern: Pattern,
     /// How far it may hang down, in metres.
     pub(super) length: f32,
     /// Whether it has pins.
     pub(super) is_held: bool,
-    /// Where it starts.
+    /// Its transform at the start.
     pub(super) place: Affine3A,
-    /// For each vertex, the metres along the warp from the hem.
+    /// For each vertex, its distance from the hem along the warp threads, in metres. Shading takes
+    /// the threads' direction and the trim's position from it.
     pub(super) warp: Vec<f32>,
     /// The colour of stripes along the hem.
     pub(super) trim: Option<Vec3>,
 }
 
 impl Piece {
-    /// Plain cloth, where its pattern is, whose warp runs up.
+    /// A garment with no trim or transform, whose warp threads run vertically.
     pub(super) fn new(name: &str, pattern: Pattern, length: f32, is_held: bool) -> Self {
         let hem = pattern.positions().map(|point| point.y).fold(f32::MAX, f32::min);
         let warp = pattern.positions().map(|point| point.y - hem).collect();
@@ -72,7 +73,7 @@ pub(crate) struct Subject {
     pub(crate) options: ClothOptions,
     /// The shape that the first garment starts in and its pins keep, where that is not the pattern's.
     pub(super) pose: Option<Vec<Vec3>>,
-    /// The centre and the radius.
+    /// The centre and the radius of a sphere that the cloth collides with.
     pub(super) sphere: Option<(Vec3, f32)>,
     /// The middle of a rail along x, and half its length. It is only drawn.
     pub(super) rail: Option<(Vec3, f32)>,
@@ -84,13 +85,14 @@ pub(crate) struct Subject {
     /// In m/s.
     pub(super) wind: f32,
     pub(super) downwind: Vec3,
-    /// A view of it in a light wind.
+    /// The default view, for a light wind.
     pub(crate) orbit: Orbit,
-    /// Its width in that view, over the view's height.
+    /// The subject's width in that view, over the view's height.
     pub(super) width: f32,
-    /// The centre and the radius of a sphere that holds it in any wind, if that view does not.
-    pub(super) blown: Option<(Vec3, f32)>,
-    /// The input's origin, and its units in a metre.
+    /// The centre and the radius of a sphere that holds the cloth in any wind, if the default view
+    /// does not.
+    pub(super) wind_bounds: Option<(Vec3, f32)>,
+    /// Where the scene's origin is in the input's coordinates, and the input's units in a metre.
     pub(super) source: (Vec3, f32),
 }
 
@@ -113,7 +115,7 @@ impl Subject {
         };
         let hung = Self {
             wind: 0.8,
-            blown: Some((Vec3::new(0.0, 0.1, 0.3), 1.7 * MESH_RADIUS)),
+            wind_bounds: Some((Vec3::new(0.0, 0.1, 0.3), 1.7 * MESH_RADIUS)),
             source: (centre, unit),
             ..Self::new(pieces, orbit, (lowest_pin - 2.0 * MESH_RADIUS).min(bottom - 0.1))
         };
@@ -125,7 +127,7 @@ impl Subject {
             sphere: Some((Vec3::Y * (floor + ball), ball)),
             floor,
             is_floor_solid: true,
-            blown: None,
+            wind_bounds: None,
             wind: 0.0,
             orbit: Orbit { pitch: 0.45, ..Orbit::framing(Vec3::Y * (floor + 0.12), 0.6) },
             ..hung
@@ -159,12 +161,12 @@ impl Subject {
             downwind: DOWNWIND,
             orbit,
             width: 1.0,
-            blown: None,
+            wind_bounds: None,
             source: (Vec3::ZERO, 1.0),
         }
     }
 
-    /// What its scene starts with.
+    /// The controls' initial values for this subject.
     pub(crate) fn controls(&self) -> Controls {
         Controls {
             fabric: Default::default(),
@@ -175,12 +177,12 @@ impl Subject {
         }
     }
 
-    /// A view that holds it in the wind of `controls`, in a picture of this aspect ratio.
+    /// A view that holds the cloth in the wind of `controls`, in a picture of this aspect ratio.
     pub(crate) fn framing(&self, controls: &Controls, aspect: f32) -> Orbit {
-        let Some((centre, radius)) = self.blown else {
+        let Some((centre, radius)) = self.wind_bounds else {
             return self.orbit.fitted(self.width, aspect);
         };
-        // The push of the wind over the weight of the cloth, which is about 1 where it flies out.
+        // The wind's force over the cloth's weight. At about 1 the cloth flies out level.
         let lift = 0.03 * controls.wind.powi(2) / controls.fabric.fabric().density;
         let amount = ((lift - 0.2) / 0.8).clamp(0.0, 1.0);
         let wide = Orbit::framing(centre, radius);
@@ -191,7 +193,7 @@ impl Subject {
         Orbit { target, distance, ..self.orbit }.fitted(self.width.lerp(1.0, amount), aspect)
     }
 
-    /// Those of all the garments.
+    /// The number of triangles in all the garments.
     pub(crate) fn triangle_count(&self) -> u64 {
         self.pieces.iter().map(|piece| piece.pattern.indices().len() as u64 / 3).sum()
     }

@@ -1,4 +1,5 @@
-//! A [`Body`] in a cloth. It is posed on the CPU, which serves skins and morph targets alike.
+//! A [`Body`] as a collider of a [`Cloth`]. It is posed on the CPU, which handles both skins and
+//! morph targets.
 
 use std::sync::Arc;
 
@@ -15,16 +16,17 @@ pub(super) struct Wearer {
     id: BodyId,
     /// The garments that are bound to it.
     held: Vec<GarmentId>,
-    /// The step that bound them.
+    /// The step that bound the garments. If its encoder is dropped, the animation starts again.
     first_step: Option<Submission>,
-    /// In the animation, in seconds. It is negative while the body eases in.
+    /// The time in the animation, in seconds. It is negative while the body eases in.
     time: f64,
-    /// Where the body's space is in the world. When an animation that travels starts again, this
-    /// jumps back with it and takes the garments along, while the pose in that space carries on.
+    /// The origin of the body's space in the world. When an animation that travels loops, this
+    /// jumps back and teleports the garments along, so that the pose within that space stays
+    /// continuous.
     origin: Vec3,
     /// The mesh's vertices in the world.
     world: Vec<Vec3>,
-    /// In the body's space, with the copies for creases.
+    /// The vertices in the body's space, with the copies that creases need.
     positions: Buffer<f32>,
     normals: Buffer<f32>,
     indices: Buffer<u32>,
@@ -43,7 +45,7 @@ impl Wearer {
         let topology = body.creases.topology();
         let vectors = |label| Buffer::new(gpu, label, 3 * topology.vertex_count());
         Ok(Self {
-            id: enter(cloth, &body, &held)?,
+            id: add_and_bind(cloth, &body, &held)?,
             held,
             first_step: None,
             time: 0.0,
@@ -58,11 +60,12 @@ impl Wearer {
         })
     }
 
-    /// Goes back to the stored pose at once, as only a body that is new to the cloth can.
+    /// Returns to the stored pose. The body is removed and added again, since otherwise the cloth
+    /// would sweep it from its last pose.
     pub(super) fn restart(&mut self, cloth: &mut Cloth) -> Result<()> {
         self.move_origin(cloth, Vec3::ZERO)?;
         cloth.remove_body(self.id)?;
-        self.id = enter(cloth, &self.body, &self.held)?;
+        self.id = add_and_bind(cloth, &self.body, &self.held)?;
         self.first_step = None;
         Ok(())
     }
@@ -110,12 +113,12 @@ impl Wearer {
         &self.world
     }
 
-    /// How far the floor has passed under it in this loop of its animation.
+    /// How far the floor has slid under the body in this loop of its animation.
     pub(super) fn travel(&self) -> f32 {
         self.body.pace() * self.body.loops(self.time).1
     }
 
-    /// How far an animation that travels has taken it in this loop, if it kept a steady pace.
+    /// How far the body has travelled in this loop of its animation, assuming a steady speed.
     pub(super) fn displacement(&self) -> Vec3 {
         let share = self.body.loops(self.time).1 / self.body.duration().max(f32::MIN_POSITIVE);
         -share * self.body.loop_jump
@@ -127,7 +130,7 @@ impl Wearer {
     }
 }
 
-fn enter(cloth: &mut Cloth, body: &Body, held: &[GarmentId]) -> Result<BodyId> {
+fn add_and_bind(cloth: &mut Cloth, body: &Body, held: &[GarmentId]) -> Result<BodyId> {
     let id = cloth.add_body(&body.collider, Affine3A::IDENTITY)?;
     held.iter().try_for_each(|&garment| cloth.bind(garment, id))?;
     Ok(id)

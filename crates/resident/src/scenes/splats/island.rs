@@ -1,6 +1,6 @@
 //! The scene that is shown when no file is given: a cherry tree on a floating island.
 //!
-//! Splats take no light, so it is painted into their colours.
+//! Splats are not lit when drawn, so the lighting is baked into their colours.
 
 use std::f32::consts::TAU;
 
@@ -36,7 +36,7 @@ fn ground(at: Vec2) -> f32 {
     0.13 * (-3.5 * at.distance_squared(TREE)).exp() * at.distance(POND).min(1.0)
 }
 
-/// Warm where the sun falls and cool in the shade.
+/// The colour of the light: warm where `sun` is 1, and cool where it is 0.
 fn light(sun: f32) -> Vec3 {
     vec3(0.42, 0.43, 0.58).lerp(vec3(1.08, 1.03, 0.92), sun.clamp(0.0, 1.0))
 }
@@ -53,7 +53,7 @@ struct Garden {
 }
 
 impl Garden {
-    /// From 0 to 1.
+    /// A pseudo-random number from 0 to 1.
     fn random(&mut self) -> f32 {
         self.state = self.state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
         let mixed = (self.state ^ (self.state >> 15)).wrapping_mul(277_803_737);
@@ -149,7 +149,7 @@ impl Garden {
         }
     }
 
-    /// A limb, and `forks` more generations of them.
+    /// Adds a branch, and `forks` more generations of branches from its tip.
     fn branch(&mut self, mut at: Vec3, mut heading: Vec3, length: f32, radius: f32, forks: u32) {
         const STEPS: u8 = 24;
         let bend = 0.03 * self.direction();
@@ -191,7 +191,7 @@ impl Garden {
         }
     }
 
-    /// Some in the air, and more where they have fallen.
+    /// Adds loose petals: one in five in the air, and the rest on the ground or the water.
     fn petals(&mut self) {
         for index in 0..900 {
             let at = TREE + 0.3 * Vec2::X + self.heading() * 0.85 * self.random().sqrt();

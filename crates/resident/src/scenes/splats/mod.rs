@@ -54,7 +54,7 @@ impl World {
         let place = |Model { scene, .. }: &Model| {
             Affine3A::from_mat3_translation(scene.axes().to(axes), (origin(scene) - zero).as_vec3())
         };
-        // Small scenes are mostly padding, so none counts for less than this.
+        // A small scene's pool is mostly padding, so count each as at least one full chunk.
         let size = |model: &Model| model.levels.as_ref().map_or(0, |_| model.count().max(1 << 16));
         let all: u64 = models.iter().map(size).sum();
         let part = |model: &Model| -> Result<_> {
@@ -101,14 +101,16 @@ impl World {
 
     /// A view of the bulk of the splats, for a picture whose width over its height is `aspect`.
     pub(crate) fn framing(&self, aspect: f32) -> Orbit {
-        // The box's empty corners make the margin, except for a long one, whose ends are full.
+        // The sphere around a box leaves a margin at its sides. A long box reaches the sphere at
+        // its ends, so add one there.
         let Bounds { min, max } = self.bounds;
         let radius = self.bounds.radius().max(0.62 * (max - min).max_element());
         Orbit::framing(self.bounds.center(), radius / aspect.min(1.0))
     }
 }
 
-/// A world in someone else's frame loop and render pass. Replace `world` or `painter` at any time.
+/// Draws a [`World`] within a host's frame loop and render pass. `world` and `painter` may be
+/// replaced at any time.
 #[derive(Debug)]
 pub(crate) struct SplatsScene {
     pub(crate) world: World,

@@ -9,7 +9,8 @@ const INDEX: &str = "lod-meta.json";
 
 #[derive(Debug)]
 pub(crate) struct Model {
-    /// With levels it has no splats, and only says where they stand and how they are sorted.
+    /// The splats. If there are `levels`, this is empty, and carries only the axes, origin and sort
+    /// order.
     pub(crate) scene: Scene,
     pub(crate) levels: Option<Levels>,
 }

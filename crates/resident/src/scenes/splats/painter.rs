@@ -1,4 +1,4 @@
-//! Either renderer, and the textures that it paints.
+//! One interface to both splat renderers, and the textures that they render into.
 
 use glam::Vec4;
 use gpu_core::wgpu::{self, TextureFormat, TextureUsages, TextureView};
@@ -20,7 +20,7 @@ pub(crate) enum Renderer {
 
 impl Renderer {
     /// The one that is quicker on `gpu`.
-    pub(crate) fn suiting(gpu: &Gpu) -> Self {
+    pub(crate) fn fastest_on(gpu: &Gpu) -> Self {
         if gpu.info().device_type == wgpu::DeviceType::Cpu { Self::Quads } else { Self::Tiles }
     }
 }
@@ -44,7 +44,8 @@ impl Default for Style {
 }
 
 impl Style {
-    /// Eight bits are too few to blend in, or to divide by alpha afterwards.
+    /// The picture's format. Eight bits suffice only for opaque tiles: quads blend in the target,
+    /// and a transparent picture is divided by its alpha later.
     fn format(&self) -> TextureFormat {
         let finished = self.renderer == Renderer::Tiles && self.background.w == 1.0;
         if finished { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba16Float }
@@ -104,7 +105,7 @@ enum Engine {
     Quads(Box<QuadRenderer>),
 }
 
-/// Paints a [`World`] into a picture of its own, which follows the camera's size.
+/// Renders a [`World`] into textures of its own, which it resizes to match the camera.
 #[derive(Debug)]
 pub(crate) struct Painter {
     gpu: Gpu,

@@ -1,4 +1,5 @@
-// Draws a mesh into one of the depth maps that light.wgsl reads.
+// Draws a mesh into one of the depth maps that `light.wgsl` reads. One vertex reads a position from
+// the vertex buffer, and projects it with `params.to_map`. Only the depth is kept.
 
 @vertex
 fn vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {

@@ -1,15 +1,18 @@
-// Draws the floor: a tiled pool of light that takes shadows and fades into the background.
+// Draws a tiled floor that receives shadows, in a disc of light that fades into the background.
+//
+// Four vertices make a square from `params`, with no vertex buffer. One fragment reads `key_map`
+// and `front_map` through `light.wgsl`, and writes an opaque colour.
 
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
-    // From -1 to 1 across the pool.
+    // From -1 to 1 across the disc of light.
     @location(1) across: vec2f,
 }
 
 const LIT = vec3f(0.27, 0.295, 0.36);
 const UP = vec3f(0.0, 1.0, 0.0);
-// In metres. The character's stride is four of them, so the floor loops with it.
+// The side of a tile, in metres. The character's stride covers four, so the floor loops with it.
 const TILE = 0.33;
 
 @vertex
@@ -28,7 +31,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let pool = edge * edge;
     if pool < 0.003 { discard; }
 
-    var light = 0.42 * openness(in.position, UP, in.clip.xy);
+    var light = 0.42 * ambient_visibility(in.position, UP, in.clip.xy);
     light += 0.58 * key_visibility(in.position, UP, in.clip.xy);
     let color = LIT * (1.0 + 0.16 * max(joints.x, joints.y)) * pow(light, 0.62);
     return for_target(mix(params.background, color, pool));

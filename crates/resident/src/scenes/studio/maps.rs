@@ -4,14 +4,15 @@ use glam::{Mat4, Vec3};
 use gpu_core::wgpu::{self, TextureFormat, TextureView};
 use gpu_core::{Batch, Gpu, RenderPipeline, RenderState, RenderTarget, Result, Shader};
 
-use super::{Exhibit, Stage, vectors};
+use super::{LitMesh, Stage, packed_layout};
 use crate::scenes::attachments::{attachment, cleared};
 
-/// How deep a map is, in radii of the stage. Long shadows fall far behind it.
+/// A map's range of depth, in radii of the stage. It is large because long shadows fall far behind
+/// the stage.
 pub(super) const DEPTH_RANGE: f32 = 8.0;
 const SIDE: u32 = 1024;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-/// A pipeline has a colour attachment, though nothing reads this one.
+/// The format of a dummy colour attachment, which `RenderTarget` requires.
 const UNUSED: TextureFormat = TextureFormat::R8Unorm;
 
 #[derive(Debug)]
@@ -28,7 +29,7 @@ impl DepthMap {
             .param::<Mat4>("to_map");
         let position = wgpu::vertex_attr_array![0 => Float32x3];
         let state = RenderState::new(RenderTarget::new(UNUSED).depth(DEPTH))
-            .vertex_buffer(vectors(&position));
+            .vertex_buffer(packed_layout(&position));
         Ok(Self {
             view: attachment(gpu, [SIDE; 2], DEPTH, 1)?,
             unused: attachment(gpu, [SIDE; 2], UNUSED, 1)?,
@@ -36,23 +37,23 @@ impl DepthMap {
         })
     }
 
-    /// Records drawing `exhibits` as they look from the side that the unit vector `from` points
+    /// Records drawing `lit_meshes` as they look from the side that the unit vector `from` points
     /// to. Returns the transform from the world to the map's space.
     pub(super) fn draw(
         &self,
         batch: &mut Batch<'_>,
         stage: &Stage,
         from: Vec3,
-        exhibits: &[Exhibit<'_>],
+        lit_meshes: &[LitMesh<'_>],
     ) -> Result<Mat4> {
         let (right, up) = from.any_orthonormal_pair();
         let turn =
             Mat4::from_mat3(glam::Mat3::from_cols(right, up, -from).transpose() / stage.radius);
         let to_map = turn * Mat4::from_translation(-stage.centre);
-        let bind = |exhibit: &Exhibit<'_>| {
-            self.pipeline.bind(batch, &[("to_map", &(to_map * exhibit.geometry.transform))])
+        let bind = |lit_mesh: &LitMesh<'_>| {
+            self.pipeline.bind(batch, &[("to_map", &(to_map * lit_mesh.geometry.transform))])
         };
-        let pipelines = exhibits.iter().map(bind).collect::<Result<Vec<_>>>()?;
+        let pipelines = lit_meshes.iter().map(bind).collect::<Result<Vec<_>>>()?;
         let pass = wgpu::RenderPassDescriptor {
             label: Some("depth map"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -69,7 +70,7 @@ impl DepthMap {
             ..Default::default()
         };
         batch.render_pass(&pass, |pass| {
-            for (pipeline, Exhibit { geometry, .. }) in pipelines.iter().zip(exhibits) {
+            for (pipeline, LitMesh { geometry, .. }) in pipelines.iter().zip(lit_meshes) {
                 pipeline.set(pass);
                 pass.set_vertex_buffer(0, geometry.positions.slice(..));
                 pass.set_index_buffer(geometry.indices.raw().slice(..), wgpu::IndexFormat::Uint32);

@@ -1,4 +1,4 @@
-//! Lights meshes so that their folds read: soft shadows, ambient occlusion, a floor and a sheen.
+//! Lighting that shows the folds of cloth: soft shadows, ambient occlusion, a floor and a sheen.
 
 mod maps;
 
@@ -11,19 +11,22 @@ use super::orbit::Orbit;
 use super::shading::{BACKGROUND, Geometry, MeshDraw};
 use maps::{DEPTH_RANGE, DepthMap};
 
-/// Towards the lights, for a camera on the +z side. They go round with it. The key light rakes
-/// across hanging folds.
+/// The directions to the key and rim lights, for a camera on the +z side. They turn with the
+/// camera. The key light comes from the side, so that hanging folds cast shadows.
 const KEY: Vec3 = Vec3::new(-0.7, 0.6, 0.387);
 const RIM: Vec3 = Vec3::new(0.85, 0.35, -0.394);
 /// The radius of the floor's pool of light, in radii of the stage.
-const POOL: f32 = 2.6;
+const FLOOR_RADIUS: f32 = 2.6;
+/// The samples of each depth map for a pixel, in a draft and otherwise.
+const DRAFT_TAPS: u32 = 4;
+const TAPS: u32 = 16;
 
 /// The colours of a surface, sRGB-encoded.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dye {
     pub(crate) front: Vec3,
     pub(crate) back: Vec3,
-    /// Of two stripes along the hem.
+    /// The colour of two stripes along the hem.
     pub(crate) trim: Option<Vec3>,
 }
 
@@ -32,15 +35,15 @@ pub(crate) struct Dye {
 pub(crate) struct Finish {
     /// The strength of the highlight.
     pub(crate) gloss: f32,
-    /// Its spread along the warp and across it.
+    /// The highlight's spread along the warp threads and across them.
     pub(crate) roughness: [f32; 2],
-    /// The strength of the glow where it turns away from the eye.
+    /// The strength of the glow at grazing angles.
     pub(crate) sheen: f32,
 }
 
-/// A mesh to light. Its vectors are packed.
+/// A mesh and its material. Positions and normals are tightly packed.
 #[derive(Clone, Debug)]
-pub(crate) struct Exhibit<'a> {
+pub(crate) struct LitMesh<'a> {
     pub(crate) geometry: Geometry<'a>,
     /// For each vertex of a fabric, the metres along its warp from the hem.
     pub(crate) warp: Option<&'a Buffer<f32>>,
@@ -59,7 +62,7 @@ pub(crate) struct Stage {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shot {
+pub(crate) struct Viewpoint {
     pub(crate) orbit: Orbit,
     pub(crate) aspect: f32,
     /// Takes fewer samples of the shadows, which makes them grainy.
@@ -72,7 +75,7 @@ pub(crate) struct Studio {
     floor: RenderPipeline,
     key_map: DepthMap,
     front_map: DepthMap,
-    nearer: wgpu::Sampler,
+    shadow_sampler: wgpu::Sampler,
 }
 
 impl Studio {
@@ -85,7 +88,7 @@ impl Studio {
                 .constant("DEPTH_RANGE", DEPTH_RANGE)
                 .slot("key_map", map)
                 .slot("front_map", map)
-                .slot("nearer", Sampler::new(wgpu::SamplerBindingType::Comparison))
+                .slot("shadow_sampler", Sampler::new(wgpu::SamplerBindingType::Comparison))
                 .param::<Mat4>("to_clip")
                 .param::<Mat4>("to_key_map")
                 .param::<Mat4>("to_front_map")
@@ -106,9 +109,9 @@ impl Studio {
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32]
                 .map(|attribute| [wgpu::VertexAttribute { offset: 0, ..attribute }]);
         let meshes = RenderState::new(target)
-            .vertex_buffer(vectors(&position))
-            .vertex_buffer(vectors(&normal))
-            .vertex_buffer(vectors(&warp));
+            .vertex_buffer(packed_layout(&position))
+            .vertex_buffer(packed_layout(&normal))
+            .vertex_buffer(packed_layout(&warp));
         let floor = lit("floor", include_str!("floor.wgsl"))
             .param::<Vec3>("centre")
             .param::<f32>("radius")
@@ -119,7 +122,7 @@ impl Studio {
             cull_mode: Some(wgpu::Face::Back),
             ..Default::default()
         });
-        let nearer = wgpu::SamplerDescriptor {
+        let shadow_sampler = wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             compare: Some(wgpu::CompareFunction::LessEqual),
@@ -130,7 +133,8 @@ impl Studio {
             floor: RenderPipeline::new(gpu, &floor, &square)?,
             key_map: DepthMap::new(gpu)?,
             front_map: DepthMap::new(gpu)?,
-            nearer: gpu.create("shadow sampler", |device| device.create_sampler(&nearer))?,
+            shadow_sampler: gpu
+                .create("shadow sampler", |device| device.create_sampler(&shadow_sampler))?,
         })
     }
 
@@ -138,24 +142,24 @@ impl Studio {
     pub(crate) fn prepare(
         &self,
         batch: &mut Batch<'_>,
-        Shot { orbit, aspect, is_draft }: Shot,
+        Viewpoint { orbit, aspect, is_draft }: Viewpoint,
         stage: &Stage,
-        exhibits: &[Exhibit<'_>],
+        lit_meshes: &[LitMesh<'_>],
     ) -> Result<StudioDraw> {
         let [to_key, to_rim] = [KEY, RIM].map(|light| Quat::from_rotation_y(orbit.yaw) * light);
         let shared: [Arg<'_>; 7] = [
             ("key_map", &self.key_map.view),
             ("front_map", &self.front_map.view),
-            ("nearer", &self.nearer),
+            ("shadow_sampler", &self.shadow_sampler),
             ("to_clip", &(orbit.projection(aspect) * orbit.view())),
-            ("to_key_map", &self.key_map.draw(batch, stage, to_key.normalize(), exhibits)?),
+            ("to_key_map", &self.key_map.draw(batch, stage, to_key.normalize(), lit_meshes)?),
             (
                 "to_front_map",
-                &self.front_map.draw(batch, stage, orbit.rotation() * Vec3::Z, exhibits)?,
+                &self.front_map.draw(batch, stage, orbit.rotation() * Vec3::Z, lit_meshes)?,
             ),
-            ("taps", if is_draft { &4_u32 } else { &16_u32 }),
+            ("taps", if is_draft { &DRAFT_TAPS } else { &TAPS }),
         ];
-        let bind = |Exhibit { geometry, warp, dye, finish }: &Exhibit<'_>| {
+        let bind = |LitMesh { geometry, warp, dye, finish }: &LitMesh<'_>| {
             let own: [Arg<'_>; 10] = [
                 ("transform", &geometry.transform),
                 ("eye", &orbit.eye()),
@@ -173,10 +177,10 @@ impl Studio {
             let warp = warp.map_or(geometry.positions, Buffer::raw);
             Ok((MeshDraw::new(pipeline, geometry), warp.clone()))
         };
-        let meshes = exhibits.iter().map(bind).collect::<Result<_>>()?;
+        let meshes = lit_meshes.iter().map(bind).collect::<Result<_>>()?;
         let own: [Arg<'_>; 4] = [
             ("centre", &stage.centre.with_y(stage.floor)),
-            ("radius", &(POOL * stage.radius)),
+            ("radius", &(FLOOR_RADIUS * stage.radius)),
             ("background", &Vec3::from(BACKGROUND)),
             ("travel", &stage.travel),
         ];
@@ -185,7 +189,7 @@ impl Studio {
 }
 
 /// A vertex buffer that holds one attribute, packed.
-fn vectors(attribute: &[wgpu::VertexAttribute; 1]) -> wgpu::VertexBufferLayout<'_> {
+fn packed_layout(attribute: &[wgpu::VertexAttribute; 1]) -> wgpu::VertexBufferLayout<'_> {
     wgpu::VertexBufferLayout {
         array_stride: attribute[0].format.size(),
         step_mode: wgpu::VertexStepMode::Vertex,
@@ -196,7 +200,7 @@ fn vectors(attribute: &[wgpu::VertexAttribute; 1]) -> wgpu::VertexBufferLayout<'
 /// A lit scene, ready for a render pass. It borrows nothing.
 #[derive(Clone, Debug)]
 pub(crate) struct StudioDraw {
-    /// Each with its warp.
+    /// Each mesh's draw, and the vertex buffer of its warp distances.
     meshes: Vec<(MeshDraw, wgpu::Buffer)>,
     floor: BoundPipeline,
 }

@@ -1,4 +1,7 @@
 // Shades both sides of a fabric or a solid, under a warm key light, a cool rim light and the sky.
+//
+// One vertex reads a position, a normal and a warp distance from the vertex buffers. One fragment
+// reads `key_map` and `front_map` through `light.wgsl`, and writes an opaque colour.
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -43,6 +46,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     if dot(in.normal, in.normal) > 0.0 {
         normal = normalize(in.normal) * select(-1.0, 1.0, front);
     }
+    // The gradient of the warp distance within the surface is the direction of the threads.
     let uphill = warp_step.x * cross(down, normal) + warp_step.y * cross(normal, right);
     let thread = uphill / max(length(uphill), 1e-18);
     let to_eye = normalize(params.eye - in.position);
@@ -52,7 +56,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let dye = select(params.back, params.front, front);
     let albedo = decode(mix(dye, params.trim.rgb, trim * params.trim.a));
 
-    let open = openness(in.position, normal, in.clip.xy);
+    let open = ambient_visibility(in.position, normal, in.clip.xy);
     let key = max(dot(normal, params.to_key), 0.0) * key_visibility(in.position, normal, in.clip.xy);
     let rim = max(dot(normal, params.to_rim), 0.0) * open;
     let ambient = mix(GROUND, SKY, 0.5 + 0.5 * normal.y) * open * (0.7 + 0.5 * abs(dot(normal, to_eye)));
@@ -64,7 +68,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         + RIM_LIGHT * rim * highlight(normal, thread, normalize(params.to_rim + to_eye));
     let tint = sqrt(albedo);
     let light = arriving * (albedo + fuzz * tint) + params.gloss * shine * tint;
-    // A shoulder, so that highlights keep their shape.
+    // Tone mapping: compress bright values smoothly, so that highlights do not clip.
     let toned = light / pow(1.0 + light * light * light, vec3f(1.0 / 3.0));
     return for_target(pow(toned, vec3f(1.0 / 2.2)));
 }

@@ -11,14 +11,16 @@ use wasm_bindgen::prelude::*;
 use super::{for_javascript, parcel};
 use crate::viewer::files::{self, Source};
 
-/// Reads the files called `names` into a parcel for the stage, and calls `report` with the fraction done.
+/// Decodes the files called `names` into a [parcel] for the rendering worker, and calls `report`
+/// with the fraction done.
 #[wasm_bindgen]
 pub fn decode(names: Vec<String>, read: Function, report: &Function) -> Result<Vec<u8>, JsError> {
     let report = |done: f32| _ = report.call1(&JsValue::NULL, &done.into());
     Ok(parcel::pack_opened(&files::read(&Files(read), &names, &report).map_err(for_javascript)?))
 }
 
-/// The bytes of the file that a parcel from the stage asks for, and then any warnings.
+/// Encodes the scene in a [parcel] as a file. Returns an array of the file's bytes, followed by any
+/// warnings.
 #[wasm_bindgen]
 pub fn encode(parcel: Vec<u8>) -> Result<Array, JsError> {
     let (bytes, warnings) =

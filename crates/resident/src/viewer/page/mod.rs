@@ -22,8 +22,9 @@ use jobs::Files;
 /// The most pixels in a draft, and in any picture.
 const DRAFT_PIXELS: f32 = 0.34e6;
 const MOST_PIXELS: f32 = 4e6;
-/// Phones have more pixels to a point than this, which would cost much and show little.
-const DENSEST: f32 = 2.0;
+/// The highest device pixel ratio that is used. Phones have more, which would cost much and show
+/// little.
+const MAX_PIXEL_RATIO: f32 = 2.0;
 
 #[wasm_bindgen]
 extern "C" {
@@ -56,7 +57,8 @@ impl Streamed {
     }
 }
 
-/// The demo on a canvas. Whatever is not a number or bytes comes and goes as JSON.
+/// The demo on a canvas, in the rendering worker. Values other than numbers and bytes cross to
+/// JavaScript as JSON.
 #[wasm_bindgen]
 pub struct Stage {
     demo: Demo,
@@ -68,7 +70,8 @@ pub struct Stage {
 
 #[wasm_bindgen]
 impl Stage {
-    /// If it `awaits_file`, it starts with the view that costs least.
+    /// With `awaits_file`, a file is about to replace the first view, so it starts with the
+    /// cheapest one.
     pub async fn create(canvas: OffscreenCanvas, awaits_file: bool) -> Result<Stage, JsError> {
         Self::on(canvas, if awaits_file { Tab::Normals } else { Tab::Cloth })
             .await
@@ -122,8 +125,8 @@ impl Stage {
         self.demo.is_software()
     }
 
-    /// Draws a frame for a canvas of this many points, which has `density` pixels to each. The
-    /// promise is kept when the GPU has finished it.
+    /// Draws a frame for a canvas of this size in CSS pixels, where `density` is the device pixel
+    /// ratio. The promise resolves when the GPU has finished the frame.
     pub fn frame(
         &mut self,
         width: f32,
@@ -135,7 +138,7 @@ impl Stage {
         let pixels = if self.demo.is_draft() { DRAFT_PIXELS } else { MOST_PIXELS };
         let longest = self.demo.gpu.limits().max_texture_dimension_2d as f32;
         let scale = density
-            .min(DENSEST)
+            .min(MAX_PIXEL_RATIO)
             .min((pixels / points.element_product()).sqrt())
             .min(longest / points.max_element());
         let size = (points * scale).round().as_uvec2().max(glam::UVec2::ONE);

@@ -1,4 +1,5 @@
-//! Scenes and meshes as bytes, for workers, which share no memory: a line of JSON, then the arrays.
+//! Serialising scenes and meshes for workers, which share no memory. A *parcel* is one line of
+//! JSON, followed by raw arrays.
 
 use anyhow::{Context, Result};
 use bytemuck::Pod;
@@ -10,16 +11,17 @@ use splats::{Antialiasing, Scene, SortBy, Splat};
 use crate::viewer::files::{Contents, Export, Opened, Source};
 
 #[derive(Default, Serialize, Deserialize)]
-struct Label {
+struct Header {
     name: String,
     warnings: Vec<String>,
-    /// Each file's name, with its vertices and indices. One with a rig has none, and is read again.
+    /// Each mesh file's name, with its numbers of vertices and indices. A file with a rig has no
+    /// arrays here: the receiver reads it again.
     meshes: Vec<(String, Option<[usize; 2]>)>,
-    scene: Option<SceneLabel>,
+    scene: Option<SceneHeader>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct SceneLabel {
+struct SceneHeader {
     count: usize,
     degree: u32,
     axes: String,
@@ -41,15 +43,15 @@ struct Record {
 }
 
 pub(super) fn pack_opened(Opened { name, contents, warnings }: &Opened) -> Vec<u8> {
-    let mut label = Label { name: name.clone(), warnings: warnings.clone(), ..Label::default() };
+    let mut header = Header { name: name.clone(), warnings: warnings.clone(), ..Header::default() };
     let models = match contents {
-        Contents::Splats(scene) => return pack_scene(label, scene),
+        Contents::Splats(scene) => return pack_scene(header, scene),
         Contents::Meshes(models) => models,
         Contents::Streamed(_) => unreachable!("the stage opens streamed scenes itself"),
     };
     let mut arrays = Vec::new();
     for (name, Model { mesh, rig, .. }) in models {
-        label.meshes.push((
+        header.meshes.push((
             name.clone(),
             rig.is_none().then_some([mesh.positions.len(), mesh.indices.len()]),
         ));
@@ -58,11 +60,11 @@ pub(super) fn pack_opened(Opened { name, contents, warnings }: &Opened) -> Vec<u
             arrays.extend_from_slice(bytemuck::cast_slice(&mesh.indices));
         }
     }
-    [line(&label), arrays].concat()
+    [line(&header), arrays].concat()
 }
 
 pub(super) fn unpack_opened(parcel: Vec<u8>, source: &dyn Source) -> Result<Opened> {
-    let (Label { name, warnings, meshes, scene }, mut arrays) = split(&parcel)?;
+    let (Header { name, warnings, meshes, scene }, mut arrays) = split(&parcel)?;
     if let Some(scene) = scene {
         return Ok(Opened {
             name,
@@ -86,16 +88,16 @@ pub(super) fn unpack_opened(parcel: Vec<u8>, source: &dyn Source) -> Result<Open
 }
 
 pub(super) fn pack_export(Export { name, scene }: &Export) -> Vec<u8> {
-    pack_scene(Label { name: name.clone(), ..Label::default() }, scene)
+    pack_scene(Header { name: name.clone(), ..Header::default() }, scene)
 }
 
 pub(super) fn unpack_export(parcel: Vec<u8>) -> Result<Export> {
-    let (Label { name, scene, .. }, arrays) = split(&parcel)?;
+    let (Header { name, scene, .. }, arrays) = split(&parcel)?;
     Ok(Export { name, scene: unpack_scene(scene.context("a parcel has no splats")?, arrays)? })
 }
 
-fn pack_scene(mut label: Label, scene: &Scene) -> Vec<u8> {
-    label.scene = Some(SceneLabel {
+fn pack_scene(mut header: Header, scene: &Scene) -> Vec<u8> {
+    header.scene = Some(SceneHeader {
         count: scene.len(),
         degree: scene.sh_degree(),
         axes: scene.axes().to_string(),
@@ -103,7 +105,7 @@ fn pack_scene(mut label: Label, scene: &Scene) -> Vec<u8> {
         dilation: scene.antialiasing().is_on().then(|| scene.antialiasing().dilation()),
         sorts_by_distance: scene.sort_by() == SortBy::Distance,
     });
-    let mut parcel = line(&label);
+    let mut parcel = line(&header);
     parcel.reserve_exact(scene.byte_len().try_into().unwrap_or(0));
     for &Splat { center, scale, rotation, color, opacity } in scene.splats() {
         parcel.extend_from_slice(bytemuck::bytes_of(&Record {
@@ -119,7 +121,7 @@ fn pack_scene(mut label: Label, scene: &Scene) -> Vec<u8> {
     parcel
 }
 
-fn unpack_scene(label: SceneLabel, mut arrays: &[u8]) -> Result<Scene> {
+fn unpack_scene(header: SceneHeader, mut arrays: &[u8]) -> Result<Scene> {
     let splat = |Record { center, scale, rotation, color, opacity }| Splat {
         center,
         scale,
@@ -127,23 +129,23 @@ fn unpack_scene(label: SceneLabel, mut arrays: &[u8]) -> Result<Scene> {
         color,
         opacity,
     };
-    let splats = take(&mut arrays, label.count)?.into_iter().map(splat).collect();
-    let mut scene = Scene::with_sh(splats, label.degree, bytemuck::pod_collect_to_vec(arrays))?;
-    scene.set_axes(label.axes.parse()?);
-    scene.set_origin(label.origin.map(f64::from_bits).into());
+    let splats = take(&mut arrays, header.count)?.into_iter().map(splat).collect();
+    let mut scene = Scene::with_sh(splats, header.degree, bytemuck::pod_collect_to_vec(arrays))?;
+    scene.set_axes(header.axes.parse()?);
+    scene.set_origin(header.origin.map(f64::from_bits).into());
     scene.set_antialiasing(
-        label.dilation.map_or(Antialiasing::Off, |dilation| Antialiasing::On { dilation }),
+        header.dilation.map_or(Antialiasing::Off, |dilation| Antialiasing::On { dilation }),
     );
-    scene.set_sort_by(if label.sorts_by_distance { SortBy::Distance } else { SortBy::Z });
+    scene.set_sort_by(if header.sorts_by_distance { SortBy::Distance } else { SortBy::Z });
     Ok(scene)
 }
 
-fn line(label: &Label) -> Vec<u8> {
-    (serde_json::to_string(label).expect("a label is plain data") + "\n").into_bytes()
+fn line(header: &Header) -> Vec<u8> {
+    (serde_json::to_string(header).expect("a header is plain data") + "\n").into_bytes()
 }
 
-fn split(parcel: &[u8]) -> Result<(Label, &[u8])> {
-    let end = parcel.iter().position(|&byte| byte == b'\n').context("a parcel has no label")?;
+fn split(parcel: &[u8]) -> Result<(Header, &[u8])> {
+    let end = parcel.iter().position(|&byte| byte == b'\n').context("a parcel has no header")?;
     Ok((serde_json::from_slice(&parcel[..end])?, &parcel[end + 1..]))
 }
 

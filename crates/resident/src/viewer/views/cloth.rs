@@ -4,10 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use gpu_core::{Batch, Gpu, RenderTarget, wgpu};
 use mesh_files::{Mesh, Model};
 
-use super::grip::Grip;
+use super::drag::Drag;
 use super::{File, Frame, Tab, View};
-use crate::scenes::cloth::{Body, Controls, Hold, NormalsOn, Preset, Scene, Show, Subject};
-use crate::scenes::studio::{Shot, StudioDraw};
+use crate::scenes::cloth::{Body, Controls, Hold, NormalsOn, Preset, Scene, SceneKind, Subject};
+use crate::scenes::studio::{StudioDraw, Viewpoint};
 use crate::viewer::camera::{Camera, Ray};
 use crate::viewer::files::{Contents, Role, short};
 use crate::viewer::panel::{Panel, Section, grouped};
@@ -15,11 +15,13 @@ use crate::viewer::panel::{Panel, Section, grouped};
 /// Normals on the CPU need a step to read the positions, and another to upload them.
 const SETTLING_STEPS: u32 = 2;
 /// The top share of each opened garment that it hangs by.
-const HELD: f32 = 0.05;
+const PINNED_FRACTION: f32 = 0.05;
+/// In seconds. A device that cannot keep up slows the cloth down, instead of falling further behind.
+const LONGEST_STEP: f32 = 1.0 / 30.0;
 
 /// The files that the user has opened.
 #[derive(Clone, Default)]
-struct Wardrobe {
+struct OpenedMeshes {
     garments: Vec<(String, Mesh)>,
     body: Option<(String, Model)>,
 }
@@ -29,13 +31,13 @@ pub(crate) struct ClothView {
     gpu: Gpu,
     target: RenderTarget,
     camera: Camera,
-    /// With its resolution, unless files are shown.
-    generated: Option<(Show, u32)>,
-    wardrobe: Wardrobe,
+    /// The generated scene and its resolution, or `None` if files are shown.
+    generated: Option<(SceneKind, u32)>,
+    opened: OpenedMeshes,
     is_paused: bool,
-    /// The steps that a change still needs, even while paused.
+    /// How many more steps to take for a change to show, even while paused.
     unsettled: u32,
-    grip: Grip,
+    drag: Drag,
     prepared: Option<StudioDraw>,
 }
 
@@ -45,7 +47,7 @@ impl ClothView {
         gpu: &Gpu,
         target: RenderTarget,
         subject: &Subject,
-        generated: Option<(Show, u32)>,
+        generated: Option<(SceneKind, u32)>,
     ) -> Result<Self> {
         Ok(Self {
             scene: Scene::new(gpu, target, subject)?,
@@ -53,21 +55,21 @@ impl ClothView {
             target,
             camera: Camera::default(),
             generated,
-            wardrobe: Wardrobe::default(),
+            opened: OpenedMeshes::default(),
             is_paused: false,
             unsettled: SETTLING_STEPS,
-            grip: Grip::Empty,
+            drag: Drag::Idle,
             prepared: None,
         })
     }
 
     /// Changes the subject, and keeps the settings.
-    fn replace(&mut self, mut subject: Subject, generated: Option<(Show, u32)>) -> Result<()> {
+    fn replace(&mut self, mut subject: Subject, generated: Option<(SceneKind, u32)>) -> Result<()> {
         subject.options = self.scene.subject().options;
         let mut scene = Scene::new(&self.gpu, self.target, &subject)?;
         let (own, kept) = (scene.controls, self.scene.controls);
         scene.controls = match (self.generated, generated) {
-            (Some((was, _)), Some((show, _))) if was == show => {
+            (Some((was, _)), Some((kind, _))) if was == kind => {
                 Controls { sphere: own.sphere, ..kept }
             }
             (_, Some(_)) => Controls { fabric: kept.fabric, normals: kept.normals, ..own },
@@ -76,54 +78,54 @@ impl ClothView {
                 Controls { sphere: own.sphere, self_collision, ..kept }
             }
         };
-        (self.scene, self.generated, self.grip) = (scene, generated, Grip::Empty);
+        (self.scene, self.generated, self.drag) = (scene, generated, Drag::Idle);
         self.unsettled = SETTLING_STEPS;
         Ok(())
     }
 
     fn scene_controls(&mut self, panel: &mut Panel) -> Result<()> {
-        let mut show = self.generated.map(|(show, _)| show);
-        let shows = [
-            (Some(Show::Character), "Character"),
-            (Some(Show::Curtain), "Curtain"),
-            (Some(Show::Pile), "Pile"),
+        let mut kind = self.generated.map(|(kind, _)| kind);
+        let kinds = [
+            (Some(SceneKind::Character), "Character"),
+            (Some(SceneKind::Curtain), "Curtain"),
+            (Some(SceneKind::Pile), "Pile"),
         ];
-        if panel.section(Section::Quick).choice("Scene", &mut show, &shows)
-            && let Some(show) = show
+        if panel.section(Section::Quick).choice("Scene", &mut kind, &kinds)
+            && let Some(kind) = kind
         {
-            let resolution = show.usual_resolution(&self.gpu);
-            self.replace(show.subject(&self.gpu, resolution)?, Some((show, resolution)))?;
-            self.wardrobe = Wardrobe::default();
+            let resolution = kind.usual_resolution(&self.gpu);
+            self.replace(kind.subject(&self.gpu, resolution)?, Some((kind, resolution)))?;
+            self.opened = OpenedMeshes::default();
             self.camera.reset();
         }
         panel.section(Section::Controls);
         match panel.buttons("Playback", &[if self.is_paused { "Play" } else { "Pause" }, "Reset"]) {
             Some(0) => {
                 self.is_paused = !self.is_paused;
-                self.grip.drop_from(&mut self.scene)?;
+                self.drag.let_go(&mut self.scene)?;
             }
             Some(_) => {
-                self.grip = Grip::Empty;
+                self.drag = Drag::Idle;
                 self.scene.reset()?;
                 self.camera.reset();
             }
             None => {}
         }
-        if let Some((show, mut resolution)) = self.generated
+        if let Some((kind, mut resolution)) = self.generated
             && panel.stepper(
                 "Resolution",
                 resolution.to_string(),
                 &mut resolution,
-                &show.stops(&self.gpu),
+                &kind.stops(&self.gpu),
             )
         {
-            self.replace(show.subject(&self.gpu, resolution)?, Some((show, resolution)))?;
+            self.replace(kind.subject(&self.gpu, resolution)?, Some((kind, resolution)))?;
         }
         Ok(())
     }
 
     fn readings(&self, panel: &mut Panel) {
-        let Wardrobe { garments, body } = &self.wardrobe;
+        let OpenedMeshes { garments, body } = &self.opened;
         if let Some((name, _)) = body {
             panel.reading("Body", name.clone());
         }
@@ -139,9 +141,9 @@ impl ClothView {
         panel
             .section(Section::Details)
             .reading("Normals, CPU time", format!("{:.2} ms", traffic.time.as_secs_f64() * 1e3));
-        let held = match &self.grip {
-            Grip::Holding(hand) => {
-                hand.vertex.map_or("the sphere".into(), |(_, vertex)| format!("vertex {vertex}"))
+        let held = match &self.drag {
+            Drag::Holding(dragged) => {
+                dragged.vertex.map_or("the sphere".into(), |(_, vertex)| format!("vertex {vertex}"))
             }
             _ => "nothing".into(),
         };
@@ -194,53 +196,48 @@ impl View for ClothView {
         models.iter_mut().for_each(|(name, _)| *name = short(name).to_owned());
         let is_animated =
             |model: &Model| model.rig.as_ref().is_some_and(|rig| !rig.animations().is_empty());
-        let (mut wardrobe, body) = match role {
-            Role::Garments => (self.wardrobe.clone(), None),
-            Role::Body => (self.wardrobe.clone(), Some(0)),
-            // Of several files, one that moves wears the others.
+        let (mut opened, body) = match role {
+            Role::Garments => (self.opened.clone(), None),
+            Role::Body => (self.opened.clone(), Some(0)),
+            // Among several files, an animated one is taken as the body.
             Role::Any => (
-                Wardrobe::default(),
+                OpenedMeshes::default(),
                 models.iter().position(|(_, model)| models.len() > 1 && is_animated(model)),
             ),
         };
-        wardrobe.body = body.map(|index| models.remove(index)).or(wardrobe.body);
+        opened.body = body.map(|index| models.remove(index)).or(opened.body);
         if !models.is_empty() {
-            wardrobe.garments =
-                models.into_iter().map(|(name, model)| (name, model.mesh)).collect();
+            opened.garments = models.into_iter().map(|(name, model)| (name, model.mesh)).collect();
         }
 
         let garments: Vec<_> =
-            wardrobe.garments.iter().map(|(name, mesh)| (name.as_str(), mesh)).collect();
-        let body = wardrobe
-            .body
-            .clone()
-            .map(|(name, model)| Body::new(model).context(name))
-            .transpose()?;
+            opened.garments.iter().map(|(name, mesh)| (name.as_str(), mesh)).collect();
+        let body =
+            opened.body.clone().map(|(name, model)| Body::new(model).context(name)).transpose()?;
         if !garments.is_empty() {
             let subject = match body {
-                Some(body) => Subject::worn(&garments, &Hold::Top(HELD), body)?,
-                None => Subject::meshes(&garments, &Hold::Top(HELD))?,
+                Some(body) => Subject::worn(&garments, &Hold::Top(PINNED_FRACTION), body)?,
+                None => Subject::meshes(&garments, &Hold::Top(PINNED_FRACTION))?,
             };
             self.replace(subject, None)?;
             self.camera.reset();
         }
-        self.wardrobe = wardrobe;
+        self.opened = opened;
         Ok(())
     }
 
     fn prepare(&mut self, batch: &mut Batch<'_>, frame: Frame) -> Result<()> {
-        // A device that cannot keep up slows the cloth down, and does not fall further behind.
-        let seconds = if self.is_paused { 0.0 } else { frame.seconds.min(1.0 / 30.0) };
-        self.grip
+        let seconds = if self.is_paused { 0.0 } else { frame.seconds.min(LONGEST_STEP) };
+        self.drag
             .update(batch, &mut self.scene, seconds)
-            .inspect_err(|_| self.grip = Grip::Empty)?;
+            .inspect_err(|_| self.drag = Drag::Idle)?;
         if self.scene.advance(batch, seconds)? {
             self.unsettled = self.unsettled.saturating_sub(1);
         }
         let aspect = frame.aspect();
         let orbit = self.camera.advance(self.scene.framing(aspect), frame.seconds);
         self.prepared =
-            Some(self.scene.prepare(batch, Shot { orbit, aspect, is_draft: frame.is_draft })?);
+            Some(self.scene.prepare(batch, Viewpoint { orbit, aspect, is_draft: frame.is_draft })?);
         Ok(())
     }
 
@@ -253,20 +250,20 @@ impl View for ClothView {
     }
 
     fn grab(&mut self, ray: Ray) {
-        if !self.is_paused && self.grip.drop_from(&mut self.scene).is_ok() {
-            self.grip = Grip::Reaching(ray, None);
+        if !self.is_paused && self.drag.let_go(&mut self.scene).is_ok() {
+            self.drag = Drag::Picking(ray, None);
         }
     }
 
     fn is_picking(&self) -> bool {
-        matches!(self.grip, Grip::Reaching(..))
+        matches!(self.drag, Drag::Picking(..))
     }
 
     fn drag(&mut self, ray: Ray) -> bool {
-        self.grip.drag(ray)
+        self.drag.follow(ray)
     }
 
     fn release(&mut self) {
-        self.grip.release();
+        self.drag.release();
     }
 }

@@ -8,7 +8,7 @@ use splats::Bounds;
 
 use crate::viewer::panel::Panel;
 
-/// How far a face can go beyond the bulk of the scene, as a share of that.
+/// How far a face of the box can move beyond the scene's bounds, as a fraction of their size.
 const MARGIN: f32 = 0.5;
 
 pub(super) struct Crop {

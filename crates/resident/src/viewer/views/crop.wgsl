@@ -1,7 +1,11 @@
-// Draws the twelve edges of a box, each as a soft ribbon of one width on the screen.
+// Draws the edges of the box from `params.low` to `params.high`, as soft ribbons of constant width
+// on screen.
+//
+// One instance is one of the twelve edges, and each of its four vertices places a corner. Nothing
+// but `params` is read. Fragments write a colour with straight alpha.
 
 const COLOR = vec3f(1.0, 0.78, 0.42);
-// In heights of the picture.
+// A ribbon's width, as a fraction of the picture's height.
 const WIDTH = 0.004;
 
 struct Varyings {
@@ -17,7 +21,8 @@ fn vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) edge: u32
     let end = start | vec3u(axis == vec3u(0u));
     let a = params.to_clip * vec4f(mix(params.low, params.high, vec3f(start)), 1.0);
     let b = params.to_clip * vec4f(mix(params.low, params.high, vec3f(end)), 1.0);
-    // This holds even where one end is behind the eye.
+    // The edge's direction on screen. Without a division by w, it is right even if one end is
+    // behind the eye.
     let along = (b.xy * a.w - a.xy * b.w) * vec2f(params.aspect, 1.0);
     let across = vec2f(-along.y / params.aspect, along.x) / max(length(along), 1e-30);
     let point = select(a, b, corner >= 2u);

@@ -2,7 +2,7 @@
 
 mod cloth;
 mod crop;
-mod grip;
+mod drag;
 mod normals;
 mod splat_budget;
 mod splat_detail;
@@ -15,7 +15,7 @@ use gpu_core::{Batch, Gpu, RenderTarget, wgpu};
 use super::camera::{Camera, Ray};
 use super::files::{Contents, Export, Role};
 use super::panel::Panel;
-use crate::scenes::cloth::Show;
+use crate::scenes::cloth::SceneKind;
 
 pub(crate) use self::{cloth::ClothView, normals::NormalsView, splats::SplatsView};
 
@@ -42,7 +42,7 @@ impl Frame {
     }
 }
 
-/// What the user has opened.
+/// One or more files that the user has opened, decoded.
 pub(crate) struct File {
     pub(super) name: String,
     pub(super) contents: Contents,
@@ -75,7 +75,7 @@ pub(crate) trait View: wgpu::WasmNotSendSync {
     /// Draws what [`prepare`](Self::prepare) has just recorded.
     fn draw(&self, pass: &mut wgpu::RenderPass<'_>);
 
-    /// Whether it moves even if the user does nothing.
+    /// Whether the picture changes even if the user does nothing.
     fn is_animated(&self) -> bool {
         false
     }
@@ -93,7 +93,8 @@ pub(crate) trait View: wgpu::WasmNotSendSync {
         false
     }
 
-    /// The press moves on. Returns whether it moves something other than the camera.
+    /// The pressed pointer has moved to this ray. Returns true if that drags something in the
+    /// scene, and false to let it turn the camera.
     fn drag(&mut self, _: Ray) -> bool {
         false
     }
@@ -114,17 +115,17 @@ pub(super) fn create(
     let mut view: Box<dyn View> = match tab {
         Tab::Cloth => {
             // Contact takes a software adapter many seconds to compile.
-            let show = if gpu.info().device_type == wgpu::DeviceType::Cpu {
-                Show::Curtain
+            let kind = if gpu.info().device_type == wgpu::DeviceType::Cpu {
+                SceneKind::Curtain
             } else {
-                Show::Character
+                SceneKind::Character
             };
-            let resolution = show.usual_resolution(gpu);
+            let resolution = kind.usual_resolution(gpu);
             Box::new(ClothView::new(
                 gpu,
                 target,
-                &show.subject(gpu, resolution)?,
-                Some((show, resolution)),
+                &kind.subject(gpu, resolution)?,
+                Some((kind, resolution)),
             )?)
         }
         Tab::Normals => Box::new(NormalsView::new(gpu, target, None, Default::default())?),

@@ -11,7 +11,10 @@ use crate::viewer::camera::Camera;
 use crate::viewer::files::Contents;
 use crate::viewer::panel::{Panel, Section, grouped};
 
+/// The end of the crease angle's slider, in degrees.
 const NO_CREASES: f32 = 180.0;
+/// A mesh with fewer triangles is rebuilt while a slider moves, and a larger one on release.
+const LIVE_REBUILD_TRIANGLES: usize = 50_000;
 
 pub(crate) struct NormalsView {
     pub(crate) scene: NormalsScene,
@@ -20,10 +23,10 @@ pub(crate) struct NormalsView {
     camera: Camera,
     prepared: Option<NormalsDraw>,
     mesh: Mesh,
-    /// Of the icosahedron, unless the mesh came from a file.
+    /// How often the icosahedron is subdivided, or `None` if the mesh came from a file.
     subdivisions: Option<u32>,
     name: Option<String>,
-    /// Until the user says, only the icosahedron shows its normals.
+    /// Whether the user has toggled the lines. Until then, only the icosahedron shows them.
     has_chosen_lines: bool,
     built: Smoothing,
     /// Differs from `built` while a slider is held over a large mesh.
@@ -57,7 +60,7 @@ impl NormalsView {
         })
     }
 
-    /// Builds the scene as it is wanted, of another mesh if there is one.
+    /// Rebuilds the scene with the `wanted` smoothing, and with `mesh` if one is given.
     fn rebuild(&mut self, mesh: Option<Mesh>) -> Result<()> {
         let scene = NormalsScene::new(
             &self.gpu,
@@ -114,7 +117,7 @@ impl View for NormalsView {
             self.wanted.crease = (degrees[0] < NO_CREASES).then_some(degrees[0]);
         }
         self.has_chosen_lines |= panel.toggle("Show the normals", &mut self.scene.show_lines);
-        let is_quick = self.mesh.triangles().len() < 50_000;
+        let is_quick = self.mesh.triangles().len() < LIVE_REBUILD_TRIANGLES;
         if self.wanted != self.built && panel.has_input() && (is_quick || !panel.is_held()) {
             self.rebuild(None)?;
         }

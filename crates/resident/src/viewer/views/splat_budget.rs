@@ -1,17 +1,20 @@
-//! The splats view's budget: its controls, and the one that it picks to hold the frame rate.
+//! The splats view's budget: its controls, and the feedback loop that adjusts it to hold the frame
+//! rate.
 
 use crate::viewer::panel::{Panel, grouped};
 
-/// The GPU's seconds for a frame that leave room for the rest at 60 frames a second.
+/// The target for the splats' GPU time, which leaves room for other work at 60 frames a second.
 const GPU_SECONDS: f32 = 0.012;
-/// Without timestamps only the time between frames is known, which the display keeps from falling.
+/// Without timestamps only the time between frames is known, and vsync hides any spare time. So the
+/// budget creeps up while frames are quicker than the first of these, and is cut when they are
+/// slower than the second.
 const SMOOTH_SECONDS: f32 = 1.0 / 55.0;
 const SLOW_SECONDS: f32 = 1.0 / 45.0;
 /// A decision takes the median of this many frames.
 const FRAMES: usize = 15;
-/// Fewer splats cost more in the picture than they save in time.
+/// The lowest automatic budget. Below it, quality falls much and little time is saved.
 const LEAST: u32 = 250_000;
-/// Where a scene that has levels starts.
+/// The initial budget of a scene that has levels of detail.
 const FIRST: u32 = 2_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +26,7 @@ enum Mode {
 
 /// How long a frame took.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Pace {
+pub(super) enum FrameTime {
     OnGpu(f32),
     BetweenFrames(f32),
 }
@@ -32,17 +35,17 @@ pub(super) enum Pace {
 pub(super) struct Budget {
     mode: Mode,
     splats: u32,
-    /// What the scene has, or a frame can hold if that is less.
+    /// The highest useful budget: the scene's count, or the device's limit if that is less.
     most: u32,
     /// What each recent frame would multiply the budget by.
-    votes: Vec<f32>,
+    factors: Vec<f32>,
 }
 
 impl Budget {
     pub(super) fn new(fixed: Option<u32>, most: u32, has_levels: bool) -> Self {
         let mode = if fixed.is_some() { Mode::Fixed } else { Mode::Auto };
         let splats = fixed.unwrap_or(if has_levels { FIRST } else { most }).min(most);
-        Self { mode, splats, most, votes: Vec::new() }
+        Self { mode, splats, most, factors: Vec::new() }
     }
 
     /// Keeps what the user chose for another scene, as far as this one allows.
@@ -58,23 +61,23 @@ impl Budget {
         (self.mode != Mode::Off && self.splats < self.most).then_some(self.splats)
     }
 
-    pub(super) fn observe(&mut self, pace: Pace) {
+    pub(super) fn observe(&mut self, time: FrameTime) {
         if self.mode != Mode::Auto {
             return;
         }
-        self.votes.push(match pace {
-            // The band in which nothing changes keeps the picture from breathing.
-            Pace::OnGpu(seconds) if (0.75..1.1).contains(&(seconds / GPU_SECONDS)) => 1.0,
-            Pace::OnGpu(seconds) => (GPU_SECONDS / seconds).clamp(0.5, 1.25),
-            Pace::BetweenFrames(..SMOOTH_SECONDS) => 1.03,
-            Pace::BetweenFrames(..SLOW_SECONDS) => 1.0,
-            Pace::BetweenFrames(_) => 0.75,
+        self.factors.push(match time {
+            // A dead band around the target keeps the detail from oscillating.
+            FrameTime::OnGpu(seconds) if (0.75..1.1).contains(&(seconds / GPU_SECONDS)) => 1.0,
+            FrameTime::OnGpu(seconds) => (GPU_SECONDS / seconds).clamp(0.5, 1.25),
+            FrameTime::BetweenFrames(..SMOOTH_SECONDS) => 1.03,
+            FrameTime::BetweenFrames(..SLOW_SECONDS) => 1.0,
+            FrameTime::BetweenFrames(_) => 0.75,
         });
-        if self.votes.len() == FRAMES {
-            self.votes.sort_by(f32::total_cmp);
-            let splats = whole(f64::from(self.splats) * f64::from(self.votes[FRAMES / 2]));
+        if self.factors.len() == FRAMES {
+            self.factors.sort_by(f32::total_cmp);
+            let splats = whole(f64::from(self.splats) * f64::from(self.factors[FRAMES / 2]));
             self.splats = splats.max(LEAST).min(self.most);
-            self.votes.clear();
+            self.factors.clear();
         }
     }
 
@@ -112,8 +115,8 @@ fn it_settles_where_the_frame_rate_holds() {
         let mut budget = Budget::new(None, 6_000_000, false);
         for _ in 0..2000 {
             let seconds = budget.splats as f32 / affordable / 60.0;
-            let between = Pace::BetweenFrames(seconds.max(1.0 / 60.0));
-            budget.observe(if has_timestamps { Pace::OnGpu(seconds) } else { between });
+            let between = FrameTime::BetweenFrames(seconds.max(1.0 / 60.0));
+            budget.observe(if has_timestamps { FrameTime::OnGpu(seconds) } else { between });
         }
         budget.splats()
     };

@@ -19,7 +19,7 @@ enum Levels {
 
 pub(super) struct Detail {
     pub(super) budget: Budget,
-    /// As they were opened.
+    /// The models as they were opened, without any levels that are built here.
     pub(super) models: Arc<[Model]>,
     pub(super) pool: StreamOptions,
     levels: Levels,
@@ -51,7 +51,8 @@ impl Detail {
         ))
     }
 
-    /// Gives `world` levels once they are wanted and built. Returns the budget that it can keep.
+    /// Starts building levels when the budget first needs them, and swaps them into `world` when
+    /// they are ready. Returns the budget to render with, which is `None` until then.
     pub(super) fn update(&mut self, gpu: &Gpu, world: &mut World) -> Result<Option<u32>> {
         if let (Levels::Unbuilt, Some(_)) = (&self.levels, self.budget.splats()) {
             let (models, (sender, receiver)) = (self.models.clone(), channel());
@@ -77,12 +78,12 @@ impl Detail {
         matches!(self.levels, Levels::Building(_))
     }
 
-    /// Whether all the splats are at hand, as those of a streamed scene are not.
+    /// Whether every splat is in main memory, which is not so for a streamed scene.
     pub(super) fn is_whole(&self) -> bool {
         self.models.iter().all(|model| model.levels.is_none())
     }
 
-    /// A copy of them as one scene, in the axes of the first.
+    /// A copy of all the models as one scene, in the axes of the first.
     pub(super) fn joined(&self) -> Scene {
         let scenes = self.models.iter().map(|model| model.scene.clone());
         let all = scenes.reduce(|mut all, mut next| {

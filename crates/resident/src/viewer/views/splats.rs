@@ -8,7 +8,7 @@ use gpu_core::{Batch, Gpu, Readback, RenderTarget, Split, Timings, wgpu};
 use splats::{Axes, Bounds, Pick, SortBits, StreamOptions};
 
 use super::crop::Crop;
-use super::splat_budget::Pace;
+use super::splat_budget::FrameTime;
 use super::splat_detail::Detail;
 use super::{File, Frame, Tab, View};
 use crate::scenes::orbit::Orbit;
@@ -18,8 +18,8 @@ use crate::viewer::camera::Camera;
 use crate::viewer::files::{Contents, Export};
 use crate::viewer::panel::{Panel, Section, grouped};
 
-/// A still picture is kept, not rendered again, once the tile lists have had time to grow, and
-/// streams to learn what it wants.
+/// How many frames are rendered after the camera stops. That lets the tile lists grow and streams
+/// get their requests; after it, the last picture is reused.
 const SETTLING_FRAMES: u32 = 4;
 /// The endings of the files that it saves, and their buttons.
 const FORMATS: [(&str, &str); 6] = [
@@ -34,7 +34,7 @@ const FORMATS: [(&str, &str); 6] = [
 /// A double tap on its way to becoming the camera's target.
 enum Focus {
     Asked(Vec2),
-    /// With the step from the eye for each unit of depth under that pixel, and the eye.
+    /// The pick under way, and the pixel's ray: its change for each unit of z, and its origin.
     Picking(Readback<Option<Pick>>, Vec3, Vec3),
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct SplatsView {
     gpu: Gpu,
     scene: SplatsScene,
     detail: Detail,
-    /// Unless they were generated.
+    /// The name of the files that are shown, or `None` for the generated scene.
     name: Option<String>,
     camera: Camera,
     crop: Crop,
@@ -95,7 +95,7 @@ impl SplatsView {
     /// With the settings that suit `gpu`.
     pub(super) fn usual(gpu: &Gpu, target: RenderTarget, file: Option<File>) -> Result<Self> {
         let (name, model) = file.map_or_else(|| Ok((None, island().into())), splats_of)?;
-        let mut style = Style { renderer: Renderer::suiting(gpu), ..Style::default() };
+        let mut style = Style { renderer: Renderer::fastest_on(gpu), ..Style::default() };
         style.options.sort_by = model.scene.sort_by();
         Self::new(gpu, target, (name, [model].into()), style, StreamOptions::default())
     }
@@ -155,7 +155,8 @@ impl SplatsView {
         self.restyle(style)
     }
 
-    /// Returns whether the timings of another frame have come.
+    /// Takes the visible count and the timings if their read has finished. Returns whether there
+    /// are new timings.
     fn collect_readings(&mut self) -> bool {
         let Some((visible, timings)) = &self.pending else { return false };
         let timings = timings.as_ref().map_or(Ok(Some(Timings::default())), Readback::try_get);
@@ -171,17 +172,17 @@ impl SplatsView {
         !self.timings.spans().is_empty()
     }
 
-    /// Hands the budget to the renderer. Only frames of a moving camera are timed for it: they
-    /// follow each other with no pause.
+    /// Adjusts the budget and passes it to the renderer. Only frames of a moving camera are timed,
+    /// since only those follow each other without a pause.
     fn follow_budget(&mut self, has_timings: bool, seconds: f32) -> Result<()> {
         if self.camera.is_moving() && !self.detail.is_building() {
             if has_timings {
                 let stages = self.timings.spans().iter().filter(|span| span.depth == 0);
-                self.detail
-                    .budget
-                    .observe(Pace::OnGpu(stages.map(|span| span.duration.as_secs_f32()).sum()));
+                self.detail.budget.observe(FrameTime::OnGpu(
+                    stages.map(|span| span.duration.as_secs_f32()).sum(),
+                ));
             } else if self.timings.spans().is_empty() {
-                self.detail.budget.observe(Pace::BetweenFrames(seconds));
+                self.detail.budget.observe(FrameTime::BetweenFrames(seconds));
             }
         }
         let budget = self.detail.update(&self.gpu, &mut self.scene.world)?;
@@ -201,7 +202,8 @@ impl SplatsView {
         if left == 0 {
             return Ok(());
         }
-        // Only frames that the GPU has caught up with count, since the lists grow from its reports.
+        // Count a frame only once the last one's results are back, since the tile lists grow from
+        // those.
         self.settling = Some((camera, left - u32::from(self.pending.is_none())));
         let mut record = |batch: &mut Batch<'_>| self.scene.prepare(batch, &camera);
         if self.pending.is_some() {
@@ -217,7 +219,7 @@ impl SplatsView {
         Ok(())
     }
 
-    /// Takes a double tap a step further. Call it after the frame has been recorded.
+    /// Starts or finishes the pick for a double tap. Call it after the frame has been recorded.
     fn follow_focus(&mut self, batch: &mut Batch<'_>, camera: &splats::Camera) -> Result<()> {
         match self.focus.take() {
             Some(Focus::Asked(point)) => {

@@ -73,7 +73,7 @@ impl eframe::App for App {
                         demo.notices.clear();
                         demo.open(*opened, role);
                     }
-                    Outcome::Said(lines) => demo
+                    Outcome::Messages(lines) => demo
                         .notices
                         .extend(lines.into_iter().map(|text| Notice { text, is_error: false })),
                 }

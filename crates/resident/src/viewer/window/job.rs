@@ -14,14 +14,15 @@ use crate::{output, scenes};
 
 pub(super) enum Outcome {
     Opened(Box<Opened>, Role),
-    /// What to tell the user.
-    Said(Vec<String>),
+    /// Messages to show the user.
+    Messages(Vec<String>),
 }
 
-/// What is being done and the fraction that is done, once the user has chosen a file.
+/// The progress bar's text and fraction, once the user has chosen a file.
 type Progress = Mutex<Option<(String, f32)>>;
 
-/// Dropping it cancels it: the thread runs on, but nothing comes of it.
+/// A file operation on its own thread. Dropping this cancels it: the thread runs on, but saves
+/// nothing and its result is discarded.
 pub(super) struct Job {
     progress: Arc<Progress>,
     outcome: Receiver<Result<Outcome>>,
@@ -48,9 +49,9 @@ impl Job {
             let names: Vec<_> =
                 paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
             let Some(first) =
-                files::principal(&names).first().copied().or(names.first().map(String::as_str))
+                files::main_files(&names).first().copied().or(names.first().map(String::as_str))
             else {
-                return Ok(Outcome::Said(Vec::new()));
+                return Ok(Outcome::Messages(Vec::new()));
             };
             let report =
                 |done| report(&window, progress, format!("Opening {}", short(first)), done);
@@ -70,7 +71,7 @@ impl Job {
         let dialog = rfd::AsyncFileDialog::new().set_file_name(&export.name).save_file();
         Self::start(window.clone(), move |progress| {
             let Some(path) = pollster::block_on(dialog).map(PathBuf::from) else {
-                return Ok(Outcome::Said(Vec::new()));
+                return Ok(Outcome::Messages(Vec::new()));
             };
             let name = short(&path.to_string_lossy()).to_owned();
             report(&window, progress, format!("Saving {name}"), 0.0);
@@ -78,7 +79,7 @@ impl Job {
             if progress.strong_count() > 0 {
                 output::write(&path, |file| Ok(file.write_all(&bytes)?))?;
             }
-            Ok(Outcome::Said([vec![format!("Saved {name}")], warnings].concat()))
+            Ok(Outcome::Messages([vec![format!("Saved {name}")], warnings].concat()))
         })
     }
 
@@ -121,7 +122,7 @@ fn report(window: &egui::Context, progress: &Weak<Progress>, text: String, done:
 struct Disk<'a>(&'a [PathBuf]);
 
 impl Disk<'_> {
-    /// A name has lost any bytes of its path that are not UTF-8.
+    /// The path that `name` was made from. Names are lossy where a path is not UTF-8.
     fn path(&self, name: &str) -> PathBuf {
         self.0
             .iter()

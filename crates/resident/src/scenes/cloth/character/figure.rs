@@ -55,21 +55,21 @@ const LEG: &[[f32; 5]] = &[
 #[derive(Clone, Copy, Debug)]
 enum Part {
     Trunk,
-    /// On the side of this sign of x.
+    /// A limb holds the sign of x on its side of the body.
     Arm(f32),
     Leg(f32),
 }
 
 #[derive(Debug)]
 pub(crate) struct Figure {
-    /// Each vertex as it stands.
+    /// Each vertex's part, and its position in the standing pose.
     vertices: Vec<(Part, Vec3)>,
 }
 
 impl Figure {
-    /// The seconds of two steps.
+    /// The period of the walk, which is two steps, in seconds.
     pub(crate) const STRIDE: f32 = 1.2;
-    /// How fast the floor passes under it, in m/s.
+    /// The walking speed, at which the floor slides back, in m/s.
     pub(crate) const SPEED: f32 = 1.1;
 
     /// The figure and its mesh. Each step of `smoothness`, from 1, makes four times the triangles.
@@ -101,7 +101,8 @@ impl Figure {
         let phase = time / Self::STRIDE;
         let mut points: Vec<_> =
             self.vertices.iter().map(|&(part, rest)| pose(part, rest, phase, amount)).collect();
-        // A soft minimum of the two soles, so that the weight passes between them without a jolt.
+        // Stand the figure on its lower sole. A soft minimum passes from one foot to the other
+        // without a jolt.
         const SOFTNESS: f32 = 0.008;
         let sole = |foot: f32| {
             let own = self
@@ -120,7 +121,8 @@ impl Figure {
 
 /// Turns a vertex about each joint above it. The left heel strikes at `phase` 0, and again at 1.
 fn pose(part: Part, rest: Vec3, phase: f32, amount: f32) -> Vec3 {
-    // A joint's turn sets in over `reach` each side of it, which bends the skin.
+    // Rotates `point` about a joint at `height`. The rotation blends in over `reach` above and
+    // below the joint, so that the skin bends smoothly.
     let bend = |point: Vec3, height: f32, reach: f32, turn: Vec3| {
         let below = (0.5 + (height - rest.y) / (2.0 * reach)).clamp(0.0, 1.0);
         let (pivot, share) = (Vec3::Y * height, below * below * (3.0 - 2.0 * below));

@@ -16,21 +16,21 @@ pub(super) use figure::Figure;
 use loft::{rings, spaced, triangles};
 
 /// The shape of a garment on the standing figure.
-struct Cut {
+struct GarmentShape {
     name: &'static str,
     outline: &'static [[f32; 5]],
-    /// Vertices round it and down it, for each unit of resolution.
+    /// The number of vertices around the garment and down it, for each unit of resolution.
     density: [f32; 2],
-    /// The waves that give the hem its fullness.
+    /// The number of pleats around the hem.
     pleats: f32,
     /// The metres from the top that are pinned.
-    held: f32,
+    pinned_length: f32,
     /// If it is open in front: how far it reaches each way from the spine at the top and at the
     /// hem, in radians.
     opening: Option<[f32; 2]>,
 }
 
-const SKIRT: Cut = Cut {
+const SKIRT: GarmentShape = GarmentShape {
     name: "skirt",
     outline: &[
         [0.0, 1.11, 0.005, 0.127, 0.098],
@@ -41,10 +41,10 @@ const SKIRT: Cut = Cut {
     ],
     density: [2.5, 0.8],
     pleats: 10.0,
-    held: 0.06,
+    pinned_length: 0.06,
     opening: None,
 };
-const CAPE: Cut = Cut {
+const CAPE: GarmentShape = GarmentShape {
     name: "cape",
     outline: &[
         [0.0, 1.5, -0.008, 0.066, 0.064],
@@ -55,11 +55,11 @@ const CAPE: Cut = Cut {
     ],
     density: [1.3, 1.3],
     pleats: 5.0,
-    held: 0.1,
+    pinned_length: 0.1,
     opening: Some([2.3, 1.15]),
 };
 
-impl Cut {
+impl GarmentShape {
     fn piece(&self, resolution: u32) -> Result<Piece> {
         #[expect(clippy::cast_possible_truncation, reason = "it is a small count")]
         let [columns, rows] =
@@ -80,7 +80,8 @@ impl Cut {
             }
         }
         let indices: Vec<_> = triangles(columns, rows, self.opening.is_none()).collect();
-        let pins = (0..).zip(&warp).filter(|(_, from_hem)| length - **from_hem <= self.held);
+        let pins =
+            (0..).zip(&warp).filter(|(_, from_hem)| length - **from_hem <= self.pinned_length);
         let options = PatternOptions::default().pins(pins.map(|(vertex, _)| vertex));
         let pattern = Pattern::mesh(&positions, &indices, &options)?;
         Ok(Piece { warp, trim: Some(look::TRIM), ..Piece::new(self.name, pattern, length, true) })

@@ -1,4 +1,4 @@
-//! The scenes that need no file.
+//! The generated cloth scenes, which need no file.
 
 use std::f32::consts::TAU;
 use std::ops::RangeInclusive;
@@ -21,7 +21,7 @@ const PLEAT_ANGLE: f32 = 0.95;
 const SCARF: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Show {
+pub(crate) enum SceneKind {
     /// A pleated curtain in gusts, against a sphere.
     #[default]
     Curtain,
@@ -31,8 +31,8 @@ pub(crate) enum Show {
     Pile,
 }
 
-impl Show {
-    /// The resolution that `gpu` moves at a pleasant rate.
+impl SceneKind {
+    /// The default resolution, which this kind of adapter simulates at an interactive rate.
     pub(crate) fn usual_resolution(self, gpu: &Gpu) -> u32 {
         let [software, other, discrete] = match self {
             Self::Curtain => [52, 256, 708],
@@ -107,13 +107,13 @@ fn curtain(resolution: u32) -> Result<Subject> {
         rail: Some((top, 0.99)),
         sphere: Some((Vec3::new(0.3, -0.45, 0.36), 0.27)),
         wind: 1.1,
-        blown: Some((top.with_y(0.4).with_z(0.85), 1.85)),
+        wind_bounds: Some((top.with_y(0.4).with_z(0.85), 1.85)),
         width: 0.8,
         ..Subject::new(vec![piece], orbit, -top.y - 0.08)
     })
 }
 
-/// Sheets above one another, all but level: at a slant they would glide away.
+/// Three sheets above one another. They start nearly level, since at a slant they would glide away.
 fn pile(resolution: u32) -> Result<Subject> {
     const BALL: f32 = 0.16;
     let pattern = Pattern::sheet([resolution; 2], Vec2::splat(SCARF), &PatternOptions::default())?;

@@ -1,4 +1,4 @@
-//! From the GPU's pixels to PNG files.
+//! Writing the pixels that were read from the GPU as PNG files.
 
 use std::path::Path;
 
@@ -9,8 +9,9 @@ use image::ExtendedColorType::{L16, Rgb8, Rgba8};
 
 use crate::output::write_png;
 
-/// `words` are premultiplied: one of RGBA8 for each pixel, or two of half floats.
-pub(super) fn color(
+/// Writes RGBA if `transparent`, and otherwise RGB. `words` hold premultiplied pixels: one word
+/// each in RGBA8, or two in half floats.
+pub(super) fn write_color(
     path: &Path,
     size: [u32; 2],
     mut words: Vec<u32>,
@@ -20,7 +21,7 @@ pub(super) fn color(
     if words.len() > count {
         words = bytemuck::cast_slice(&words)
             .iter()
-            .map(|&pixel| straight(pixel, transparent))
+            .map(|&pixel| unpremultiply(pixel, transparent))
             .collect();
     }
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
@@ -33,8 +34,8 @@ pub(super) fn color(
     write_png(path, size, Rgb8, &bytes[..3 * count])
 }
 
-/// PNG's colours are not premultiplied.
-fn straight(pixel: [f16; 4], transparent: bool) -> u32 {
+/// Converts a premultiplied pixel to RGBA8 with straight alpha, as PNG needs.
+fn unpremultiply(pixel: [f16; 4], transparent: bool) -> u32 {
     let mut color = Vec4::from(pixel.map(f16::to_f32));
     if transparent && color.w > 0.0 {
         color = (color / color.w).with_w(color.w);
@@ -42,8 +43,13 @@ fn straight(pixel: [f16; 4], transparent: bool) -> u32 {
     u32::from_ne_bytes((color * 255.0 + 0.5).as_u8vec4().to_array())
 }
 
-/// Returns how many depths were too great for 16 bits.
-pub(super) fn depth(path: &Path, size: [u32; 2], depths: &[f32], scale: f32) -> Result<usize> {
+/// Writes `depths` times `scale` as 16-bit grey. Returns how many were too great for that.
+pub(super) fn write_depth(
+    path: &Path,
+    size: [u32; 2],
+    depths: &[f32],
+    scale: f32,
+) -> Result<usize> {
     #[expect(clippy::cast_possible_truncation, reason = "those that saturate are counted")]
     let values: Vec<u16> = depths.iter().map(|depth| (depth * scale + 0.5) as u16).collect();
     write_png(path, size, L16, bytemuck::cast_slice(&values))?;

@@ -10,7 +10,7 @@ use crate::scenes::splats::Lens;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Camera, in the first file's axes and after any edits")]
-pub(super) struct Aim {
+pub(super) struct CameraFlags {
     /// Where the camera is. By default it stands back to frame the scene.
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true, conflicts_with = "cameras")]
     eye: Option<DVec3>,
@@ -28,25 +28,26 @@ pub(super) struct Aim {
     height: Option<f32>,
 }
 
-/// What the flags need to know of the first scene.
+/// The first scene's axes and origin, in which `--eye` and `--target` are given.
 #[derive(Clone, Copy)]
-pub(super) struct Space {
+pub(super) struct FileSpace {
     axes: Axes,
     origin: DVec3,
 }
 
-impl Space {
+impl FileSpace {
     pub(super) fn of(scene: &Scene) -> Self {
         Self { axes: scene.axes(), origin: scene.origin() }
     }
 
+    /// Converts a point from the file's coordinates to the y-up world.
     fn upright(self, point: DVec3) -> Vec3 {
         self.axes.to_y_up() * (point - self.origin).as_vec3()
     }
 }
 
-impl Aim {
-    /// A flag that was given.
+impl CameraFlags {
+    /// The first of these flags that was given, for a usage error to name.
     pub(super) fn flag(&self) -> Option<&'static str> {
         let flags = [
             ("--eye", self.eye.is_some()),
@@ -57,8 +58,8 @@ impl Aim {
         flags.into_iter().find_map(|(flag, given)| given.then_some(flag))
     }
 
-    /// The camera that the flags make of `framing`, which holds the scene with the default lens.
-    pub(super) fn apply(&self, framing: Orbit, space: Space) -> Result<(Orbit, Lens)> {
+    /// Adjusts `framing`, the default view of the scene, as the flags ask.
+    pub(super) fn apply(&self, framing: Orbit, space: FileSpace) -> Result<(Orbit, Lens)> {
         let radius = framing.distance * (Orbit::FOV / 2.0).sin();
         let fov = self.fov.map_or(Orbit::FOV, f32::to_radians);
         let target = self.target.map_or(framing.target, |target| space.upright(target));
@@ -80,7 +81,8 @@ impl Aim {
         let lens = if self.orthographic {
             Lens::Orthographic { height: self.height.unwrap_or(2.0 * radius) / orbit.distance }
         } else {
-            // A far target must not push the near plane into what stands before the eye.
+            // The near plane scales with the distance to the target. Cap it, so that a far target
+            // does not clip what is close to the eye.
             Lens::Perspective { fov, near: Lens::NEAR * (radius / orbit.distance).min(1.0) }
         };
         Ok((orbit, if self.flag().is_some() { lens } else { Lens::default() }))
