@@ -45,7 +45,7 @@ impl<T: Send + 'static> Task<T> {
         load: impl AsyncFnOnce() -> Result<T, FileError> + WasmNotSend + 'static,
     ) -> Self {
         let shared = Arc::new(Shared(Mutex::new((Progress::Running, None))));
-        let problem = format!("it has not arrived after {patience:?}");
+        let problem = format!("it has not arrived after {late_after:?}");
         let late = FileError::from(io::Error::new(io::ErrorKind::TimedOut, problem)).within(&name);
         run(&shared, &name, (late_after, late), load);
         Self { shared }
