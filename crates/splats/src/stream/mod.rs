@@ -118,7 +118,8 @@ impl Stream {
         let room = options.pool_bytes.saturating_sub(tables.byte_len());
         let pages = (GpuScene::capacity_within(gpu, room, degree) / PAGE).min(pages_from(0));
         let least = pages_from(index.coarsest()) * PAGE;
-        check_limit("the room that the coarsest level takes", least, "the pool's", pages * PAGE)?;
+        let what = "the coarsest level's number of splats, with padding,";
+        check_limit(what, least, "the pool's capacity, set by its size in bytes", pages * PAGE)?;
 
         let chunk_levels = index.chunks.iter().map(|chunk| chunk.level);
         let mut stream = Self {

@@ -15,8 +15,9 @@ use crate::{Levels, SceneWriter, Warning};
 const SPLATS_PER_ENTRY: usize = 4;
 
 impl SceneWriter {
-    /// Writes `levels` as a streamed SOG, and returns what that could not hold. `put` gets the path
-    /// and the bytes of each file: those of folders such as `0_3/`, and last `lod-meta.json`.
+    /// Writes `levels` as a streamed SOG, and returns what that could not hold. `put` gets each
+    /// file's relative path, such as `0_3/meta.json`, and its bytes, and must create any folder.
+    /// The index, `lod-meta.json`, comes last.
     ///
     /// # Errors
     ///
