@@ -75,7 +75,8 @@ fn a_live_stream_starts_coarse_and_ends_as_if_all_were_resident() {
             break;
         }
         assert!(frame < 2000, "{counts:?}");
-        // Hosts drop encoders, and here the uploads of two frames in three go with them.
+        // A host may drop an encoder unsubmitted. Here two frames in three lose their uploads that
+        // way.
         for is_dropped in [true, true, false] {
             std::thread::sleep(Duration::from_millis(2));
             let mut encoder = gpu.device().create_command_encoder(&Default::default());
@@ -172,7 +173,7 @@ fn a_late_chunk_holds_nothing_up_and_is_used_when_it_comes() {
         drop((path == "0_0/meta.json").then(|| shared.lock()));
         std::future::ready(fetch(&WALL, &path))
     });
-    let source = source.patience(Duration::from_secs(3));
+    let source = source.late_after(Duration::from_secs(3));
     let mut stream = stream(&gpu, &block_on(Levels::open(source, "lod-meta.json")).unwrap());
     let mut renderer = tiles(&gpu, None);
     assert_eq!(settled(&mut renderer, &camera, &mut stream).1, 2304 / 2);
