@@ -35,8 +35,8 @@ pub(crate) fn skirts(suite: &mut Suite, count: u32) -> Result<()> {
     Ok(())
 }
 
-/// Frames of a swinging mesh by the clock, each waited for: one that adds a mesh of 32² with a
-/// pattern of its own, one that changes nothing, and one that removes that garment again.
+/// The wall time of three kinds of frame of a swinging mesh, each waited for: one that adds a mesh
+/// of 32² with its own pattern, one that changes nothing, and one that removes that garment again.
 pub(crate) fn change(suite: &mut Suite, side: u32) -> Result<()> {
     let gpu = suite.gpu();
     let mut scene = swing(&gpu, Kind::Mesh, side, PatternOptions::default())?;

@@ -59,16 +59,17 @@ fn time_frames(
 ) -> Result<Record> {
     const FRAMES_PER_SUBMIT: u32 = 10;
     let gpu = scene.gpu.clone();
-    // The first frame compiles the kernels. Another cloth then wakes the GPU.
+    // The first frame compiles the kernels. Another cloth then brings the GPU's clocks up, without
+    // advancing this scene.
     scene.run(1)?;
     if !is_software(&gpu) {
         let mut other = swing(&gpu, Kind::Sheet, 512, PatternOptions::default())?;
         wake(&gpu, |batch| other.record(batch))?;
     }
-    let mut some = |batch: &mut Batch<'_>| {
+    let mut record_frames = |batch: &mut Batch<'_>| {
         (0..FRAMES_PER_SUBMIT).try_for_each(|_| batch.stage("frame", |batch| scene.record(batch)))
     };
-    let submit = |_| gpu.submit(|batch| batch.time(Split::OuterStages, &mut some));
+    let submit = |_| gpu.submit(|batch| batch.time(Split::OuterStages, &mut record_frames));
     let submits: Vec<_> = (0..frames / FRAMES_PER_SUBMIT).map(submit).collect::<Result<_, _>>()?;
     let mut times = Vec::new();
     for timings in submits {

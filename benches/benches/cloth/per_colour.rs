@@ -20,7 +20,7 @@ pub(crate) struct PerColour {
     fabric: Fabric,
     sphere: Vec4,
     strain: Strain,
-    /// In a frame, and so far.
+    /// The substeps in a frame, and those run so far.
     substeps: u32,
     elapsed: u32,
 }

@@ -1,5 +1,10 @@
-// The textbook method, one dispatch for each STAGE of a substep: Verlet integration with the
-// sphere, eight colours of distance constraints, and long-range attachments. The top row is pinned.
+// The baseline, position-based dynamics with one dispatch for each STAGE of a substep. The top row
+// is pinned, and one thread takes one particle.
+//
+// Stage 0 is Verlet integration with the sphere: it reads `positions` and replaces the previous
+// position in `other` by the next. Stages 1 to 8 each project one colour of distance constraints in
+// `positions`: two along rows, two along columns, and two along each diagonal. Stage 9 applies the
+// long-range `attachments`.
 
 const INTEGRATE = 0u;
 const ATTACH = 9u;
@@ -8,7 +13,7 @@ fn position(i: u32) -> vec3f {
     return vec3f(positions[3u * i], positions[3u * i + 1u], positions[3u * i + 2u]);
 }
 
-fn place(i: u32, point: vec3f) {
+fn set_position(i: u32, point: vec3f) {
     positions[3u * i] = point.x;
     positions[3u * i + 1u] = point.y;
     positions[3u * i + 2u] = point.z;
@@ -40,14 +45,14 @@ fn integrate(i: u32, column: u32, row: u32) {
     other[3u * i + 2u] = next.z;
 }
 
-fn keep_apart(a: u32, b: u32, rest: f32) {
+fn project_distance(a: u32, b: u32, rest: f32) {
     if max(a, b) < SIDE { return; }
     let start = position(a);
     let end = position(b);
     let excess = (end - start) * (1.0 - rest / max(distance(start, end), 1e-12));
     let share = select(0.5, 0.0, a < SIDE);
-    place(a, start + excess * share);
-    place(b, end - excess * (1.0 - share));
+    set_position(a, start + excess * share);
+    set_position(b, end - excess * (1.0 - share));
 }
 
 fn main(thread: Thread) {
@@ -61,16 +66,16 @@ fn main(thread: Thread) {
     } else if STAGE == ATTACH {
         let pin = attachments[i];
         let away = position(i) - pin.xyz;
-        if row > 0u && length(away) > pin.w { place(i, pin.xyz + normalize(away) * pin.w); }
+        if row > 0u && length(away) > pin.w { set_position(i, pin.xyz + normalize(away) * pin.w); }
     } else if STAGE <= 2u {
-        if column % 2u == parity && column + 1u < SIDE { keep_apart(i, i + 1u, SPACING); }
+        if column % 2u == parity && column + 1u < SIDE { project_distance(i, i + 1u, SPACING); }
     } else if row % 2u == parity && row + 1u < SIDE {
         if STAGE <= 4u {
-            keep_apart(i, i + SIDE, SPACING);
+            project_distance(i, i + SIDE, SPACING);
         } else if STAGE <= 6u {
-            if column + 1u < SIDE { keep_apart(i, i + SIDE + 1u, sqrt(2.0) * SPACING); }
+            if column + 1u < SIDE { project_distance(i, i + SIDE + 1u, sqrt(2.0) * SPACING); }
         } else if column > 0u {
-            keep_apart(i, i + SIDE - 1u, sqrt(2.0) * SPACING);
+            project_distance(i, i + SIDE - 1u, sqrt(2.0) * SPACING);
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{note_strain, time_frames};
 const FRAMES: u32 = 120;
 const SPHERE: Vec4 = Vec4::new(0.2, -0.3, 0.45, 0.35);
 /// With more substeps than this, the baseline's `f32` positions round gravity away.
-const MOST_SUBSTEPS: u32 = 320;
+const MAX_SUBSTEPS: u32 = 320;
 
 /// Times a scene as a sheet and as a mesh, and returns the sheet's strain.
 fn sheet_and_mesh(
@@ -65,11 +65,11 @@ pub(crate) fn swing(suite: &mut Suite, side: u32, with_baseline: bool) -> Result
     if !with_baseline {
         return Ok(());
     }
-    let substeps = [4, 2, 1].map(|part| MOST_SUBSTEPS / part);
+    let substeps = [4, 2, 1].map(|part| MAX_SUBSTEPS / part);
     per_colour(suite, "cloth-swing", (scene(Kind::Sheet)?, Vec4::ZERO), substeps, goal)
 }
 
-/// Two metres that hang by their top row in gusts, against a sphere.
+/// A square of two metres that hangs by its top row in gusts, against a sphere.
 fn hang(gpu: &Gpu, kind: Kind, side: u32) -> cloth::Result<Scene> {
     let pattern =
         kind.rectangle([side; 2], Vec2::splat(2.0), &PatternOptions::default().pins(0..side))?;
@@ -79,14 +79,14 @@ fn hang(gpu: &Gpu, kind: Kind, side: u32) -> cloth::Result<Scene> {
     Ok(scene)
 }
 
-/// The baseline has as many substeps as we do.
+/// A curtain in gusts. The baseline gets the crate's default of 20 substeps.
 pub(crate) fn curtain(suite: &mut Suite, side: u32) -> Result<()> {
     let gpu = suite.gpu();
     sheet_and_mesh(suite, "cloth-sheet", |kind| hang(&gpu, kind, side))?;
     per_colour(suite, "cloth-sheet", (hang(&gpu, Kind::Sheet, side)?, SPHERE), [20], 0.0)
 }
 
-/// Whole frames by the clock, each waited for, with normals on the GPU and by way of the CPU.
+/// The wall time of whole frames, each waited for, with normals from the GPU and from the CPU.
 pub(crate) fn round_trip(suite: &mut Suite, side: u32) -> Result<()> {
     let gpu = suite.gpu();
     let mut cloth = hang(&gpu, Kind::Sheet, side)?.cloth;

@@ -23,20 +23,21 @@ impl fmt::Debug for BodyId {
 pub struct Body(pub(crate) Garment);
 
 impl Body {
-    /// What takes its mesh and its pose to the world.
+    /// The transform from its mesh and its pose to the world.
     pub fn transform(&self) -> Affine3A {
         self.0.transform()
     }
 
-    /// Moves it there over the course of the next step, pushing cloth on its way.
+    /// Moves the body to `transform` over the course of the next step, pushing cloth on its way.
     ///
     /// # Errors
-    /// If `transform` is more than a rotation and a translation.
+    /// If `transform` scales, shears or mirrors, or is not finite.
     pub fn set_transform(&mut self, transform: Affine3A) -> Result<()> {
         self.0.set_transform(transform)
     }
 
-    /// Puts it there at once. Teleport its garments with it.
+    /// Puts the body at `transform` at once, without sweeping through cloth. Teleport its garments
+    /// too.
     ///
     /// # Errors
     /// As [`set_transform`](Self::set_transform).

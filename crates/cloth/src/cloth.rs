@@ -21,8 +21,9 @@ use crate::{ClothOptions, Environment, Error, Fabric, Garment, GarmentId, Patter
 /// the first. The step after an [`add`](Self::add) or a [`remove`](Self::remove) replaces them, so
 /// step before you draw, by zero seconds if the cloth is paused.
 ///
-/// A step compiles the kernels that no earlier one has needed, unless [`Gpu::warm_up`] has, and makes
-/// room when bodies, layers, colliders or holds come or go. Any other step creates nothing.
+/// A step compiles any kernel that it is the first to need, unless [`Gpu::warm_up`] already has. It
+/// allocates when garments, bodies, layers, colliders or grabs come or go. Any other step creates
+/// no GPU object.
 pub struct Cloth {
     gpu: Gpu,
     options: ClothOptions,
@@ -37,7 +38,8 @@ impl Cloth {
     /// A cloth with no garments yet.
     ///
     /// # Errors
-    /// If an option is out of its range.
+    /// If `substep_rate`, `max_contacts` or `max_neighbors` is zero, one of the last two is over
+    /// its limit, or `max_frame_time` is not from 1 to 10,000 substeps.
     pub fn new(gpu: &Gpu, options: &ClothOptions) -> Result<Self> {
         options.check(gpu)?;
         Ok(Self {
@@ -60,16 +62,17 @@ impl Cloth {
     /// The next step uploads only this garment. The indices of the others are copied on the GPU.
     ///
     /// # Errors
-    /// If the device cannot hold it beside the rest, or `transform` is not rigid.
+    /// If `transform` is not rigid, or the cloth would exceed [`max_particles`](Self::max_particles)
+    /// or the device's largest storage buffer.
     pub fn add(&mut self, pattern: &Pattern, transform: Affine3A) -> Result<GarmentId> {
-        let garment = self.admit(pattern, transform)?;
+        let garment = self.new_part(pattern, transform)?;
         let id = self.garments.push_mut(garment).id;
         self.renumber();
         Ok(id)
     }
 
-    /// A new garment or body, if there is room for it.
-    fn admit(&self, pattern: &Pattern, transform: Affine3A) -> Result<Garment> {
+    /// A new garment or body, if the device's buffers can hold it beside the others.
+    fn new_part(&self, pattern: &Pattern, transform: Affine3A) -> Result<Garment> {
         let total = |count: fn(&Pattern) -> u32| -> u64 {
             let patterns = self.parts().map(Garment::pattern).chain([pattern]);
             patterns.map(|pattern| u64::from(count(pattern))).sum()
@@ -107,7 +110,7 @@ impl Cloth {
         Ok(&self.garments[self.find(id)?])
     }
 
-    /// The same, to change.
+    /// The garment that [`add`](Self::add) named `id`, to change.
     ///
     /// # Errors
     /// If the garment is not in this cloth.
@@ -124,9 +127,10 @@ impl Cloth {
     /// Adds a body, where `transform` puts `mesh`. Every garment collides with it.
     ///
     /// # Errors
-    /// If the device cannot hold it beside the rest, or `transform` is not rigid.
+    /// If `transform` is not rigid, or the cloth would exceed [`max_particles`](Self::max_particles)
+    /// or the device's largest storage buffer.
     pub fn add_body(&mut self, mesh: &BodyMesh, transform: Affine3A) -> Result<BodyId> {
-        let body = Body(self.admit(&mesh.0, transform)?);
+        let body = Body(self.new_part(&mesh.0, transform)?);
         Ok(BodyId(self.bodies.push_mut(body).0.id))
     }
 
@@ -151,7 +155,9 @@ impl Cloth {
         Ok(&mut self.bodies[index])
     }
 
-    /// Makes a garment's pinned and held vertices follow the nearest surface of a body.
+    /// Makes a garment's pinned vertices, and those with
+    /// [`max_distances`](crate::PatternOptions::max_distances), follow the nearest surface of a
+    /// body.
     ///
     /// They keep the places on the body that they have at the start of the next step. A new body
     /// starts in the pose of its first step, so give it the pose that the garment was modelled on.
@@ -160,7 +166,8 @@ impl Cloth {
     /// that a limb does not drag it along.
     ///
     /// # Errors
-    /// If either is not in this cloth, or the garment's pattern pins and holds nothing.
+    /// If the garment or the body is not in this cloth, or the garment's pattern has no pin and no
+    /// finite maximum distance.
     pub fn bind(&mut self, garment: GarmentId, body: BodyId) -> Result<()> {
         self.find_body(body)?;
         let garment = self.garment_mut(garment)?;
@@ -195,8 +202,8 @@ impl Cloth {
     /// and returns that number. If the encoder is dropped, the step has not happened.
     ///
     /// # Errors
-    /// If `frame_time` is negative or not finite, or the device cannot hold what contact needs.
-    /// No time has then passed.
+    /// If `frame_time` is negative or not finite, `batch` is of another [`Gpu`], or the lists of
+    /// contacts do not fit the device's buffers. No time has then passed.
     pub fn step(&mut self, batch: &mut Batch<'_>, frame_time: f32) -> Result<u32> {
         self.step_with(batch, frame_time, &StepOptions::default())
     }
@@ -204,7 +211,13 @@ impl Cloth {
     /// As [`step`](Self::step), with poses to follow or vertex buffers of your own to fill.
     ///
     /// # Errors
-    /// As [`step`](Self::step), or if a pose or an output does not fit its vertices.
+    /// As [`step`](Self::step), and if:
+    ///
+    /// - a pose is for a garment or a body that is not in this cloth, or is its second in this
+    ///   step;
+    /// - a pose by joints is for a pattern with no skin, or has too few matrices;
+    /// - a pose or an output is too short for its vertices or lacks `STORAGE` usage;
+    /// - the positions and the normals would overwrite each other.
     pub fn step_with(
         &mut self,
         batch: &mut Batch<'_>,
@@ -216,17 +229,17 @@ impl Cloth {
         let parts: Vec<_> =
             self.garments.iter().chain(self.bodies.iter().map(|body| &body.0)).collect();
         let mut poses: Vec<_> = parts.iter().map(|_| None).collect();
-        let mut give = |index: usize, id: &dyn fmt::Debug, pose: &Pose<'_>| {
+        let mut set_pose = |index: usize, id: &dyn fmt::Debug, pose: &Pose<'_>| {
             if poses[index].replace(pose.bind(&self.gpu, parts[index])?).is_some() {
                 return Err(Error::invalid(format_args!("{id:?}"), "it has two poses in one step"));
             }
             Ok(())
         };
         for (id, pose) in options.poses {
-            give(self.find(*id)?, id, pose)?;
+            set_pose(self.find(*id)?, id, pose)?;
         }
         for (id, pose) in options.body_poses {
-            give(self.garments.len() + self.find_body(*id)?, id, pose)?;
+            set_pose(self.garments.len() + self.find_body(*id)?, id, pose)?;
         }
         options.check_outputs(&self.gpu, self.vertex_count())?;
 
@@ -246,8 +259,8 @@ impl Cloth {
     /// each mesh in a buffer and a space of its own. `transform` takes the world to that space.
     ///
     /// # Errors
-    /// If the garment is not in this cloth or has had no step, `transform` is not finite, or
-    /// `output` does not fit its vertices.
+    /// If the garment is not in this cloth or has had no step, `transform` is not finite, `output`
+    /// is too short for its vertices or lacks `STORAGE` usage, or `batch` is of another [`Gpu`].
     pub fn write_positions(
         &mut self,
         batch: &mut Batch<'_>,
@@ -267,7 +280,8 @@ impl Cloth {
     /// Bodies and colliders do not stop the ray.
     ///
     /// # Errors
-    /// If `origin` is not finite, or `direction` is not finite or is zero.
+    /// If `origin` is not finite, `direction` is zero or not finite, or `batch` is of another
+    /// [`Gpu`].
     pub fn pick(
         &mut self,
         batch: &mut Batch<'_>,
@@ -283,7 +297,8 @@ impl Cloth {
     /// Records reading how hard cloth pushed on each collider and body in the last step.
     ///
     /// # Errors
-    /// Unless the cloth was made with [`ClothOptions::measure_loads`].
+    /// If the cloth was made without [`ClothOptions::measure_loads`], or `batch` is of another
+    /// [`Gpu`].
     pub fn read_loads(&mut self, batch: &mut Batch<'_>) -> Result<Readback<Loads>> {
         batch.gpu().check_same("the cloth", &self.gpu)?;
         if !self.options.measure_loads {
@@ -293,7 +308,7 @@ impl Cloth {
         self.solver.read_loads(batch)
     }
 
-    /// The fabric that a garment behaves as: its own, less any stiffness that a substep cannot hold.
+    /// The fabric that a garment behaves as: its own, with each stiffness capped at what is stable.
     ///
     /// Only the two compliances and the bending stiffness can differ. Their limits rise with the
     /// square of [`ClothOptions::substep_rate`].
@@ -310,12 +325,13 @@ impl Cloth {
         self.solver.progress.clock.substeps as f64 / f64::from(self.options.rate())
     }
 
-    /// The vertices of all the garments.
+    /// The number of vertices in all the garments.
     pub fn vertex_count(&self) -> u32 {
         self.garments.last().map_or(0, |last| last.vertex_range().end)
     }
 
-    /// World-space positions, three floats for each vertex: a storage and a vertex buffer.
+    /// World-space positions, three floats for each vertex: a storage and a vertex buffer. Like the
+    /// normals and the indices, it is empty before the first step.
     pub fn positions(&self) -> &Buffer<f32> {
         &self.solver.progress.vertices.positions
     }
@@ -330,14 +346,20 @@ impl Cloth {
         &self.solver.progress.vertices.indices
     }
 
-    /// The same triangles on the CPU, welded, for tangents or normals of your own.
+    /// The triangles of [`indices`](Self::indices) on the CPU, welded, for tangents or normals of
+    /// your own.
+    ///
+    /// It matches the buffers, so it is empty before the first step, and gains or loses a garment
+    /// only with the next step. A step of zero seconds is enough. [`Pattern::indices`] needs no
+    /// step.
     pub fn topology(&self) -> &Topology {
         self.solver.progress.vertices.topology()
     }
 
-    /// One element: how often, since it was last cleared, contacts may have been missed. A search
-    /// found more than [`ClothOptions::max_contacts`], a particle had more neighbours than
-    /// [`ClothOptions::max_neighbors`], or a search was too long, as in cloth that is crushed to a point.
+    /// A counter, in one element, of the times that contacts may have been missed since you last
+    /// cleared it. It rises when a search finds more than [`ClothOptions::max_contacts`], a
+    /// particle has more than [`ClothOptions::max_neighbors`], or a search is cut short, as in
+    /// cloth that is crushed to a point.
     pub fn overflows(&self) -> &Buffer<u32> {
         &self.solver.shared.overflows
     }

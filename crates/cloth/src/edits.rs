@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-/// The latest value for each key, and when it was set. A step that was dropped has not used any
-/// up, so they are never removed: a step asks for those since the last one that ran.
+/// The latest value for each key, with the number of the edit that set it. Entries are never
+/// removed, because a step that read them may yet be dropped. A step asks for those since the last
+/// step that ran.
 #[derive(Debug)]
 pub(crate) struct Edits<T>(BTreeMap<u32, (u64, T)>);
 
-/// What holds a particle in place of its pattern.
+/// The caller's override of whether a particle is pinned.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Hold {
     /// It goes to this point in the world.
@@ -26,13 +27,13 @@ impl<T> Default for Edits<T> {
 }
 
 impl<T: Copy> Edits<T> {
-    /// `count` is the number of edits so far, of any kind.
+    /// Sets a value, and increments `count`, the garment's total of edits of any kind.
     pub(crate) fn set(&mut self, count: &mut u64, key: u32, value: T) {
         *count += 1;
         self.0.insert(key, (*count, value));
     }
 
-    /// In the order of their keys: those after the first `count`, and those that `always` picks.
+    /// The entries set after edit number `count`, and any that `always` accepts, sorted by key.
     pub(crate) fn since(&self, count: u64, always: fn(&T) -> bool) -> Vec<(u32, T)> {
         let wanted = self.0.iter().filter(|(_, (edit, value))| *edit > count || always(value));
         wanted.map(|(&key, &(_, value))| (key, value)).collect()

@@ -11,7 +11,7 @@ use crate::pattern::Kind;
 use crate::settings::check_vector;
 use crate::{BodyId, Collider, Error, Fabric, Pattern, Result};
 
-/// Every particle meets every collider of its garment in every substep.
+/// Bounds a loop: every particle is tested against every collider of its garment in every substep.
 const MAX_COLLIDERS: u32 = 1024;
 
 /// Names a [`Garment`] in the [`Cloth`](crate::Cloth) that it was added to. It is never reused.
@@ -35,9 +35,9 @@ pub struct Garment {
     pub(crate) layer: Option<u16>,
     /// The body that its targets follow.
     pub(crate) body: Option<BodyId>,
-    /// By target, where in the garment's space it has been moved to.
+    /// The positions from `set_pin`, in the garment's space, keyed by target.
     pub(crate) moved_pins: Edits<Vec3>,
-    /// By particle.
+    /// Keyed by particle.
     pub(crate) holds: Edits<Hold>,
     pub(crate) events: Events,
 }
@@ -50,8 +50,8 @@ pub(crate) struct Events {
     pub(crate) edits: u64,
     pub(crate) binds: u64,
     pub(crate) teleports: u64,
-    /// All the teleports, one after another.
-    pub(crate) carried: DAffine3,
+    /// The product of all its teleports' motions.
+    pub(crate) teleport_motion: DAffine3,
 }
 
 impl Garment {
@@ -74,7 +74,7 @@ impl Garment {
         })
     }
 
-    /// Its name in the cloth.
+    /// Its id in the cloth.
     pub fn id(&self) -> GarmentId {
         self.id
     }
@@ -84,7 +84,7 @@ impl Garment {
         &self.pattern
     }
 
-    /// Its place among the cloth's vertices. Removing an earlier garment moves it.
+    /// Its range in the cloth's vertices. Removing an earlier garment shifts it.
     pub fn vertex_range(&self) -> Range<u32> {
         self.first_vertex..self.first_vertex + self.pattern.vertex_count()
     }
@@ -102,14 +102,14 @@ impl Garment {
     /// Changes its material.
     ///
     /// # Errors
-    /// If a value is negative or not finite, or the density is zero.
+    /// If a value is negative, not finite or over 10⁹, or the density is under 10⁻⁶.
     pub fn set_fabric(&mut self, fabric: Fabric) -> Result<()> {
         fabric.check()?;
         self.fabric = fabric;
         Ok(())
     }
 
-    /// What takes its pattern, its pins and its pose to the world.
+    /// The transform from its pattern, its pins and its pose to the world.
     pub fn transform(&self) -> Affine3A {
         self.transform
     }
@@ -117,22 +117,22 @@ impl Garment {
     /// Moves its pins and its pose, over the course of the next step; the cloth swings after them.
     ///
     /// # Errors
-    /// If `transform` is more than a rotation and a translation.
+    /// If `transform` scales, shears or mirrors, or is not finite.
     pub fn set_transform(&mut self, transform: Affine3A) -> Result<()> {
         check_rigid(&self.pattern, transform)?;
         self.transform = transform;
         Ok(())
     }
 
-    /// Sets the transform and takes the cloth along, with its folds and its velocities. Its
-    /// colliders jump to their next places, where they would otherwise sweep there.
+    /// Sets the transform and takes the cloth along, with its folds and its velocities. In the next
+    /// step its colliders jump to their new places, and do not sweep there.
     ///
     /// # Errors
     /// As [`set_transform`](Self::set_transform).
     pub fn teleport(&mut self, transform: Affine3A) -> Result<()> {
         check_rigid(&self.pattern, transform)?;
         let motion = transform.as_daffine3() * self.transform.as_daffine3().inverse();
-        self.events.carried = motion * self.events.carried;
+        self.events.teleport_motion = motion * self.events.teleport_motion;
         self.events.teleports += 1;
         self.transform = transform;
         Ok(())
@@ -145,12 +145,14 @@ impl Garment {
         self.events.resets += 1;
     }
 
-    /// Moves a pinned or held `vertex` to `position`, in the garment's space, over the course of
-    /// the next step. A [`Pose`](crate::Pose) in that step overrides it, and so does a body that the
-    /// garment is bound to. The other pins stay as they are.
+    /// Moves a pinned `vertex` to `position`, in the garment's space, over the course of the next
+    /// step. For a vertex with a [maximum distance](crate::PatternOptions::max_distances), it moves
+    /// the point that the distance is measured from. A [`Pose`](crate::Pose) in that step overrides
+    /// it, and so does a body that the garment is bound to. The other pins stay as they are.
     ///
     /// # Errors
-    /// If the pattern does not pin or hold `vertex`, or `position` is not finite.
+    /// If the pattern gives `vertex` neither a pin nor a finite maximum distance, or `position` is
+    /// not finite.
     pub fn set_pin(&mut self, vertex: u32, position: Vec3) -> Result<()> {
         check_vector(format_args!("the position of pin {vertex}"), position)?;
         let Some(target) = self.pattern.0.target_of(self.pattern.checked_particle(vertex)?) else {
@@ -202,7 +204,7 @@ impl Garment {
     /// that had its place in the list, so keep the order. Where they overlap, the last one wins.
     ///
     /// # Errors
-    /// If there are more than 1,024, or one has a negative size or a value that is not finite.
+    /// If there are more than 1,024, or one fails [`Collider::check`].
     pub fn set_colliders(&mut self, colliders: &[Collider]) -> Result<()> {
         let count = colliders.len() as u64;
         check_limit("the number of colliders", count, "colliders of one garment", MAX_COLLIDERS)?;
@@ -218,7 +220,8 @@ impl Garment {
         self.self_collision
     }
 
-    /// Makes it collide with itself, which is off at first. [`Contact`](crate::Contact) says how.
+    /// Turns self-collision on or off. It starts off, and [`Contact`](crate::Contact) chooses the
+    /// method.
     pub fn set_self_collision(&mut self, on: bool) {
         self.self_collision = on;
     }

@@ -1,25 +1,26 @@
 //! The settings that a cloth is made with.
 
-use glam::UVec4;
-use gpu_core::{Buffer, Gpu, check_limit};
+use gpu_core::{Gpu, check_limit};
 
 use crate::settings::check_at_least;
+use crate::solver::max_contacts_on;
 use crate::{Error, Result};
 
 /// Keeps the commands of one step within what a driver takes in a fraction of a second.
 const MAX_SUBSTEPS: u32 = 10_000;
 const DEFAULT_RATE: u32 = 1200;
-/// A blow spreads from a point by half an edge in each substep, and cloth that is struck faster than
-/// that is crushed. So substeps are split until it spreads at this many metres a second.
-const FASTEST_BLOW: f32 = 4.8;
+/// An impact spreads through cloth by half an edge in each substep, and cloth that is struck faster
+/// than that is crushed. Substeps are split until impacts spread at this many metres a second.
+const MAX_IMPACT_SPEED: f32 = 4.8;
 const MAX_SPLITS: u32 = 4;
+const MAX_NEIGHBORS: u32 = 1024;
 
-/// How cloth meets its [`Collider`](crate::Collider)s and itself. Bodies and other garments always
-/// meet it as surfaces.
+/// How cloth collides with its [`Collider`](crate::Collider)s and with itself. Against bodies and
+/// other garments it always uses surfaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Contact {
-    /// Vertices meet triangles and edges meet edges. Layers rest at the fabric's thickness.
+    /// Vertex-triangle and edge-edge contact. Layers rest at the fabric's thickness.
     Surfaces,
     /// Only particles touch, which costs less. Layers rest a little more than an edge's length
     /// apart, and a collider thinner than that can slip through.
@@ -52,8 +53,9 @@ impl ClothOptions {
         Self { max_frame_time, ..self }
     }
 
-    /// Chooses how cloth meets its colliders and itself. The default is [`Contact::Surfaces`], unless
-    /// [`max_neighbors`](Self::max_neighbors) is set, which implies [`Contact::Particles`].
+    /// Chooses how cloth collides with its colliders and itself. The default is
+    /// [`Contact::Surfaces`], unless [`max_neighbors`](Self::max_neighbors) is set, which implies
+    /// [`Contact::Particles`].
     pub fn contact(self, contact: Contact) -> Self {
         Self { contact: Some(contact), ..self }
     }
@@ -71,9 +73,9 @@ impl ClothOptions {
         Self { measure_loads, ..self }
     }
 
-    /// Sets how many particles one can be near with [`Contact::Particles`]. The default is 96, or
-    /// as few as 48 where the device's largest buffer holds no more.
-    /// See [`Cloth::overflows`](crate::Cloth::overflows).
+    /// Sets the capacity of a particle's neighbour list with [`Contact::Particles`], up to 1,024.
+    /// The default is 96, or as few as 48 where the device's largest buffer holds no more. See
+    /// [`Cloth::overflows`](crate::Cloth::overflows).
     pub fn max_neighbors(self, max_neighbors: u32) -> Self {
         Self { max_neighbors: Some(max_neighbors), ..self }
     }
@@ -86,10 +88,11 @@ impl ClothOptions {
         self.substep_rate.unwrap_or(DEFAULT_RATE) as f32
     }
 
-    /// Into how many parts a substep is split, if edges as short as `spacing` touch surfaces.
+    /// How many times to split a substep, for a garment with surface contact and a median edge of
+    /// `spacing`.
     pub(crate) fn splits(&self, spacing: f32) -> u32 {
         let is_enough =
-            |splits: &u32| spacing * (splits * DEFAULT_RATE) as f32 >= 2.0 * FASTEST_BLOW;
+            |splits: &u32| spacing * (splits * DEFAULT_RATE) as f32 >= 2.0 * MAX_IMPACT_SPEED;
         self.substep_rate
             .map_or_else(|| (1..MAX_SPLITS).find(is_enough).unwrap_or(MAX_SPLITS), |_| 1)
     }
@@ -103,13 +106,12 @@ impl ClothOptions {
         }
         if let Some(max_contacts) = self.max_contacts {
             check_at_least("`max_contacts`", max_contacts as f32, 1.0)?;
-            // Their count takes the place of one.
-            let most = Buffer::<[UVec4; 2]>::max_capacity(gpu).min(1 << 28) - 1;
+            let most = max_contacts_on(gpu);
             check_limit("`max_contacts`", max_contacts, "contacts on this device", most)?;
         }
         let Some(max_neighbors) = self.max_neighbors else { return Ok(()) };
         check_at_least("`max_neighbors`", max_neighbors as f32, 1.0)?;
-        check_limit("`max_neighbors`", max_neighbors, "neighbours of a particle", 1024_u32)
+        check_limit("`max_neighbors`", max_neighbors, "neighbours of a particle", MAX_NEIGHBORS)
     }
 }
 

@@ -9,14 +9,15 @@ pub(crate) type PackedParticle = [UVec4; 2];
 
 gpu_core::wgsl_struct! {
     pub(crate) struct Particle {
-        /// From its garment's origin, along the world's axes.
+        /// Relative to its garment's origin, along the world's axes.
         pub(crate) position: Vec3,
         /// Its mass, over the fabric's density. Negative while it is pinned.
         pub(crate) area: f32,
-        /// Its move in the last substep. This is kept, and not recovered from two positions, since
-        /// a substep of gravity can be less than the rounding error of a position.
+        /// Its velocity times a substep. This is stored, and not recovered from two positions,
+        /// since a substep of gravity can be less than the rounding error of a position.
         displacement: Vec3,
-        /// A pin's target, a free particle's nearest tether, or `NONE`.
+        /// For a pin, the index of its target. For a free particle, its first tether. Either can be
+        /// `NONE`.
         pub(crate) link: u32,
     }
 }

@@ -32,12 +32,13 @@ async fn fall_and_hang(gpu: &Gpu) -> Result<()> {
     let hanging = cloth.add(&Pattern::sheet([24, 24], Vec2::ONE, &top)?, Affine3A::IDENTITY)?;
 
     let options = top.skin(&[[0; 4]; 576], &[[1.0, 0.0, 0.0, 0.0]; 576]);
-    let worn = cloth.add(&Pattern::mesh(&start, sheet.indices(), &options)?, Affine3A::IDENTITY)?;
-    let garment = cloth.garment_mut(worn)?;
+    let skinned =
+        cloth.add(&Pattern::mesh(&start, sheet.indices(), &options)?, Affine3A::IDENTITY)?;
+    let garment = cloth.garment_mut(skinned)?;
     garment.set_self_collision(true);
     garment.set_colliders(&[Collider::plane(Vec3::NEG_Y * 9.0, Vec3::Y)])?;
     let joints = Buffer::from_slice(gpu, "joints", &[Mat4::from_translation(Vec3::X * 3.0)])?;
-    let poses = [(worn, Pose::joints(&joints, 0))];
+    let poses = [(skinned, Pose::joints(&joints, 0))];
     for _ in 0..FRAMES {
         gpu.submit(|batch| {
             cloth.step_with(batch, 1.0 / 60.0, &StepOptions::default().poses(&poses))
@@ -49,7 +50,7 @@ async fn fall_and_hang(gpu: &Gpu) -> Result<()> {
     let (fallen, expected) = (start[0].y - positions[0].y, 9.81 * SECONDS * SECONDS / 2.0);
     let is_free = (fallen / expected - 1.0).abs() < 0.1;
     expect(is_free, || format!("the sheet fell {fallen} m, not {expected}"))?;
-    for (garment, shift) in [(hanging, Vec3::ZERO), (worn, Vec3::X * 3.0)] {
+    for (garment, shift) in [(hanging, Vec3::ZERO), (skinned, Vec3::X * 3.0)] {
         let own = &positions[cloth.garment(garment)?.vertex_range().start as usize..];
         let [pin, below] = [12, 36].map(|vertex| own[vertex] - start[vertex] - shift);
         expect(pin.length() < 1e-4, || format!("a pin is off by {pin}"))?;
@@ -61,7 +62,7 @@ async fn fall_and_hang(gpu: &Gpu) -> Result<()> {
     expect(are_flat, || "flat cloth has tilted normals".into())
 }
 
-/// Two layers lie on a plate, beside a third garment that is bound to it and held by hand.
+/// Two layers lie on a plate, beside a third garment that is bound to it and grabbed.
 async fn rest_on_a_body(gpu: &Gpu) -> Result<()> {
     const WIDTH: f32 = 0.2;
     let Fabric { thickness, density, .. } = Fabric::COTTON;
@@ -85,11 +86,11 @@ async fn rest_on_a_body(gpu: &Gpu) -> Result<()> {
         garment.set_self_collision(true);
         garment.set_colliders(&[Collider::sphere(Vec3::Y, 0.01)])?;
     }
-    let held =
+    let grabbed_garment =
         cloth.add(&square(2, WIDTH, PatternOptions::default().pins([0]))?, level(1.0, 1.0))?;
-    cloth.bind(held, body)?;
+    cloth.bind(grabbed_garment, body)?;
     let hand = Vec3::new(1.05, 1.05, 0.1);
-    cloth.garment_mut(held)?.grab(3, hand)?;
+    cloth.garment_mut(grabbed_garment)?.grab(3, hand)?;
     for _ in 0..FRAMES {
         gpu.submit(|batch| cloth.step(batch, 1.0 / 60.0))?;
     }
@@ -102,8 +103,8 @@ async fn rest_on_a_body(gpu: &Gpu) -> Result<()> {
     let is_top = pick.map(|pick| pick.garment) == top && (layers - 2.0).abs() < 0.5;
     expect(is_top, || format!("a ray from above met {pick:?}"))?;
     let weight = 2.0 * density * WIDTH * WIDTH * 9.81;
-    let is_borne = (load.force.y / weight + 1.0).abs() < 0.2;
-    expect(is_borne, || format!("a weight of {weight} N gave {load:?}"))?;
+    let carries_weight = (load.force.y / weight + 1.0).abs() < 0.2;
+    expect(carries_weight, || format!("a weight of {weight} N gave {load:?}"))?;
     let grabbed = Vec3::from_slice(&cloth.positions().read(3 * cloth.vertex_count() - 3..).await?);
     expect(grabbed.abs_diff_eq(hand, 1e-4), || format!("a grabbed vertex is at {grabbed}"))
 }

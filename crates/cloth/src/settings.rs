@@ -43,18 +43,19 @@ macro_rules! builders {
 
 /// A garment's material. No value depends on the resolution of the mesh. The default is cotton.
 ///
-/// A substep can hold only so much stiffness. [`Cloth::effective_fabric`](crate::Cloth::effective_fabric)
-/// says what a garment gets.
+/// The substep's duration limits how stiff a fabric can be.
+/// [`Cloth::effective_fabric`](crate::Cloth::effective_fabric) says what a garment gets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fabric {
-    /// Mass for each area, in kg/m².
+    /// Mass per unit area, in kg/m².
     pub density: f32,
-    /// Strain for each unit of tension, in m/N. At zero, edges are as stiff as the substeps allow.
+    /// Strain per unit of tension, in m/N. At zero, edges are as stiff as the substeps allow.
     pub stretch_compliance: f32,
     /// The same for the diagonals of a sheet. A mesh has only its edges, and ignores this.
     pub shear_compliance: f32,
-    /// The moment for each unit of width and of curvature, in N·m. At zero, cloth folds freely.
+    /// Flexural rigidity: moment per unit of width and of curvature, in N·m. At zero, cloth folds
+    /// freely.
     pub bending_stiffness: f32,
     /// How far the attachments let cloth stretch, as a fraction of its distance from the pins. A
     /// mesh's attachments also have a little slack, since its distances are not exact.

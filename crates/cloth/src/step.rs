@@ -7,8 +7,8 @@ use mesh_normals::Normals;
 use crate::{Attribute, BodyId, Error, Garment, GarmentId, Result};
 
 /// An animated shape in the space of a garment or a body, read on the GPU. A body takes that shape.
-/// A garment's pinned vertices follow it, held ones stay near it, and a garment that is new or was
-/// reset starts in it.
+/// A garment's pinned vertices follow it, those with a maximum distance stay near it, and a garment
+/// that is new or was reset starts in it.
 ///
 /// Poses that share a buffer share a dispatch. A garment or a body with no pose in a step keeps its
 /// last one. For a pose in world space, leave the transform as the identity.

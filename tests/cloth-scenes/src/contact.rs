@@ -14,7 +14,7 @@ use crate::{FRAME, Kind, Scene, Strain, crossing_edges, level};
 /// Positions, and three indices for each triangle.
 pub type Mesh = (Vec<Vec3>, Vec<u32>);
 
-/// What was seen of a scene's garments in every frame of a run.
+/// Measurements of a scene's garments over a run.
 #[derive(Debug)]
 pub struct Watch {
     /// The most edges that crossed cloth in one frame.
@@ -28,7 +28,7 @@ pub struct Watch {
 }
 
 impl Scene {
-    /// Runs some frames, and looks at each.
+    /// Runs some frames, and counts the crossings after each.
     ///
     /// # Errors
     /// As [`run`](Self::run).
@@ -52,7 +52,8 @@ impl Scene {
 
 const FLOOR: fn() -> Collider = || Collider::plane(Vec3::ZERO, Vec3::Y);
 
-/// Upright and slightly tilted, with its centre 0.7 m over a floor, and with drag. Run 240 frames.
+/// A sheet with drag that falls into a pile. It starts upright and slightly tilted, with its centre
+/// 0.7 m over a floor. Run 240 frames.
 ///
 /// # Errors
 /// If the device cannot hold it.

@@ -14,7 +14,7 @@ struct Triangle {
     high: DVec3,
 }
 
-/// Boxes around halves of a run of triangles, and around halves of those.
+/// A node of a bounding volume hierarchy over a run of triangles, split at its median.
 struct Node {
     low: DVec3,
     high: DVec3,

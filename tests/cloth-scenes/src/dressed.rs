@@ -12,10 +12,10 @@ use mesh_files::{Model, Rig};
 use crate::strain::edges;
 use crate::{FRAME, Kind, Scene, Strain, crossing_edges};
 
-/// Each garment is held by this much of its height.
-const HELD: f32 = 0.05;
+/// The top fraction of each garment's height that is pinned.
+const PINNED_HEIGHT: f32 = 0.05;
 
-/// When the characters walk.
+/// How many characters walk, and for how long.
 #[derive(Clone, Copy, Debug)]
 pub struct Walk {
     /// How many there are, each at its own point of the walk.
@@ -39,16 +39,16 @@ impl Walk {
     }
 }
 
-/// What was seen of the first character's garments in every frame of a run.
+/// Measurements of the first character's garments over a run.
 #[derive(Clone, Debug)]
 pub struct Worn {
     /// How many edges they have.
     pub edges: usize,
-    /// The most of those that crossed the body in one frame.
+    /// The most edges that crossed the body in one frame.
     pub body_crossings: usize,
-    /// The same for cloth.
+    /// The most edges that crossed cloth in one frame.
     pub cloth_crossings: usize,
-    /// The most that a vertex moved in one frame, in metres a second.
+    /// The highest speed of a vertex over one frame, in metres a second.
     pub top_speed: f32,
     /// Of both garments.
     pub strain: Strain,
@@ -110,7 +110,7 @@ impl Dressed {
         Ok(Self { scene, body_indices: mesh.indices, rig, walk })
     }
 
-    /// Runs some frames, and looks at each.
+    /// Runs some frames, and measures the first character's garments after each.
     ///
     /// # Errors
     /// If a step fails.
@@ -164,7 +164,7 @@ pub fn garment(path: &Path) -> Result<Pattern> {
     let mesh = Model::open(path)?.mesh;
     let heights = || mesh.positions.iter().map(|position| position.y);
     let (bottom, top) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
-    let held = (0..).zip(heights()).filter(|&(_, y)| y >= top - HELD * (top - bottom));
-    let options = PatternOptions::default().pins(held.map(|(vertex, _)| vertex));
+    let pinned = (0..).zip(heights()).filter(|&(_, y)| y >= top - PINNED_HEIGHT * (top - bottom));
+    let options = PatternOptions::default().pins(pinned.map(|(vertex, _)| vertex));
     Ok(Pattern::mesh(&mesh.positions, &mesh.indices, &options)?)
 }

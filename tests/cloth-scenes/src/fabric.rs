@@ -57,7 +57,7 @@ pub fn draped(gpu: &Gpu, kind: Kind, side: u32) -> Result<Scene> {
 }
 
 /// The angle in degrees below level at which the chord of a clamped strip settles. The strip is
-/// eight particles wide, has `edges` and a half beyond its clamp, and has this `bending_stiffness`.
+/// eight particles wide, and overhangs its clamp by `edges` + 0.5 edges.
 ///
 /// # Errors
 /// If a step fails.
@@ -71,8 +71,8 @@ pub fn cantilever(gpu: &Gpu, kind: Kind, edges: u32, bending_stiffness: f32) -> 
     Ok((-chord.y).atan2(chord.z).to_degrees())
 }
 
-/// How far a hanging metre of jersey, eight particles wide, stretches over how far its compliance
-/// says that it should.
+/// The stretch of a hanging metre of jersey, eight particles wide, divided by the stretch that its
+/// compliance predicts.
 ///
 /// # Errors
 /// If a step fails.

@@ -84,7 +84,8 @@ impl Scene {
         Ok(bytemuck::cast_slice(&block_on(self.cloth.positions().read(..))?).to_vec())
     }
 
-    /// Ready to measure the first garment: a sheet's rows and columns, or all the edges of a mesh.
+    /// An empty [`Strain`] for the first garment: of a sheet's rows and columns, or all of a mesh's
+    /// edges.
     pub fn strain(&mut self) -> Strain {
         let measure = if self.kind == Kind::Sheet { Strain::of_threads } else { Strain::of_edges };
         measure(self.garment().pattern())

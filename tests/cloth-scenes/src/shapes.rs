@@ -1,4 +1,4 @@
-//! One rectangle of cloth, built in the ways that have different code behind them.
+//! One rectangle of cloth, built as a sheet or as a mesh, which run different kernels.
 
 use cloth::glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 use cloth::{Pattern, PatternOptions, Result};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 const STEP: f32 = 1e-4;
 const STEPS: usize = 10_000;
 
-/// The strains of a pattern's edges, stretched or squeezed, over any number of moments.
+/// A histogram of the absolute strains of a pattern's edges, over any number of frames.
 #[derive(Clone, Debug)]
 pub struct Strain {
     edges: Vec<([usize; 2], f32)>,
@@ -32,7 +32,7 @@ impl Strain {
         Self::of_mesh(&pattern.positions().collect::<Vec<_>>(), pattern.indices(), keep)
     }
 
-    /// Measures the edges whose spans at `rest` are kept.
+    /// Measures the edges whose vectors at `rest` pass `keep`.
     pub(crate) fn of_mesh(rest: &[Vec3], indices: &[u32], keep: impl Fn(Vec3) -> bool) -> Self {
         let span = |[a, b]: [usize; 2]| rest[a] - rest[b];
         let edges = edges(indices).into_iter().map(|edge| edge.map(|end| end as usize));
@@ -41,7 +41,7 @@ impl Strain {
         Self { edges, counts: vec![0; STEPS + 1], sum: 0.0, largest: 0.0 }
     }
 
-    /// Adds a moment. A position that is not finite makes every figure infinite or NaN.
+    /// Adds one frame. A position that is not finite makes every figure infinite or NaN.
     pub fn add(&mut self, positions: &[Vec3]) {
         for &([a, b], rest) in &self.edges {
             let strain = (positions[a].distance(positions[b]) / rest - 1.0).abs();

@@ -10,10 +10,12 @@ use super::triangles::Triangles;
 use super::{Kind, Level, Pattern, PatternOptions};
 use crate::{Error, Result, word};
 
-/// A mesh counts as closed if one round hole with all its open edges would be this much of its area.
-const MOST_HOLES: f32 = 0.15;
-/// And if its volume is at least this much of that of a cube whose side has its area.
-const LEAST_VOLUME: f32 = 1e-3;
+/// A mesh counts as closed if a circle as long as all its open edges has at most this fraction of
+/// its area.
+const MAX_HOLE_AREA: f32 = 0.15;
+/// Its volume must also be at least this much of its area to the power 1.5, which a two-sided
+/// sheet's is not.
+const MIN_VOLUME: f32 = 1e-3;
 
 /// The settings of a [`BodyMesh`].
 #[derive(Clone, Debug, Default)]
@@ -46,7 +48,9 @@ impl BodyMesh {
     /// Vertices at one position move as the first of them does.
     ///
     /// # Errors
-    /// If it has no triangle, a position is not finite, or an index or the skin does not fit it.
+    /// If it has no triangle with three distinct corners, or more than 2²⁴ vertices or 2²⁵
+    /// triangles; if a position is not finite, or the indices are not whole triangles of its
+    /// vertices; or if the skin is not valid for them.
     pub fn new<P: Copy + Into<Vec3>, I: Copy + Into<u32>>(
         positions: &[P],
         indices: &[I],
@@ -85,6 +89,6 @@ fn is_closed(Welded { positions, triangles, .. }: &Welded) -> bool {
         area += (b - a).cross(c - a).length() / 2.0;
         volume += a.dot(b.cross(c)) / 6.0;
     }
-    border * border < f64::from(4.0 * PI * MOST_HOLES) * area
-        && volume > f64::from(LEAST_VOLUME) * area.powf(1.5)
+    border * border < f64::from(4.0 * PI * MAX_HOLE_AREA) * area
+        && volume > f64::from(MIN_VOLUME) * area.powf(1.5)
 }

@@ -1,4 +1,4 @@
-//! Many short lists in one allocation.
+//! Many short lists in one allocation, as in a compressed sparse row matrix.
 
 use crate::word;
 

@@ -7,20 +7,21 @@ use mesh_normals::{Topology, Weld};
 use super::levels::{self, Matrix};
 use super::options::check_len;
 use super::triangles::Triangles;
-use super::{Data, MAX_VERTICES, PatternOptions, quantile};
+use super::{MAX_VERTICES, PatternData, PatternOptions, quantile};
 use crate::particle::Particle;
 use crate::settings::check_vector;
 use crate::{Error, Result, word};
 
-/// Preparing a particle takes time in the square of this.
+/// The most triangles at one particle. Preparing a particle takes time in the square of their
+/// number.
 const MAX_VALENCE: u32 = 1024;
 /// The least area of a particle, as a fraction of the mean. Slivers would weigh nothing.
-const LEAST_AREA: f32 = 0.02;
+const MIN_AREA: f32 = 0.02;
 
 /// A checked triangle list, with the vertices of each group of `weld` as one particle.
 pub(super) struct Welded {
     pub(super) positions: Vec<Vec3>,
-    /// Those with three different corners.
+    /// The triangles whose corners are three different particles.
     pub(super) triangles: Vec<[u32; 3]>,
     indices: Vec<u32>,
     weld: Weld,
@@ -51,7 +52,7 @@ impl Welded {
         Ok(Self { positions, triangles, indices, weld })
     }
 
-    /// Each particle's third of the triangles around it.
+    /// Each particle's lumped area: a third of each triangle around it.
     fn areas(&self) -> Result<Vec<f32>> {
         let mut areas = vec![0.0; self.positions.len()];
         let mut valences = vec![0_u32; self.positions.len()];
@@ -74,23 +75,23 @@ impl Welded {
                 format_args!("its area is {mean} m² a particle, but must be from 1e-12 to 1e12");
             return Err(Error::invalid("a cloth's mesh", problem));
         }
-        areas.iter_mut().for_each(|area| *area = area.max(LEAST_AREA * mean));
+        areas.iter_mut().for_each(|area| *area = area.max(MIN_AREA * mean));
         Ok(areas)
     }
 
     /// The tables that describe the surface, with particles of these areas.
-    pub(super) fn data(&self, mesh: &Triangles<'_>, areas: &[f32]) -> Data {
+    pub(super) fn data(&self, mesh: &Triangles<'_>, areas: &[f32]) -> PatternData {
         let particles = self.positions.iter().zip(areas);
         let real_sides = &mesh.sides[..3 * self.triangles.len()];
         let mut lengths: Vec<_> = real_sides.iter().map(|side| side.length).collect();
-        let mut data = Data {
+        let mut data = PatternData {
             particles: particles.map(|(&at, &area)| Particle::at_rest(at, area)).collect(),
             indices: self.indices.clone(),
             triangles: word(self.triangles.len()),
             sides: mesh.sides.clone(),
             spacing: quantile(&mut lengths, 0.5),
             longest_edge: quantile(&mut lengths, 1.0),
-            ..Data::new()
+            ..PatternData::new()
         };
         data.tables.corners = data.heap.add_lists(&mesh.corners);
         if self.positions.len() < self.weld.groups().len() {
@@ -102,13 +103,13 @@ impl Welded {
     }
 }
 
-pub(super) fn build(welded: &Welded, options: &PatternOptions) -> Result<Data> {
+pub(super) fn build(welded: &Welded, options: &PatternOptions) -> Result<PatternData> {
     let mut areas = welded.areas()?;
     let mesh = Triangles::new(&welded.positions, &welded.triangles);
-    let (matrix, thin) = Matrix::of_mesh(&mesh);
-    matrix.weigh_down_outliers(&mut areas);
+    let (matrix, thin_height) = Matrix::of_mesh(&mesh);
+    matrix.scale_outlier_masses(&mut areas);
 
-    let mut data = Data { thin, ..welded.data(&mesh, &areas) };
+    let mut data = PatternData { thin_height, ..welded.data(&mesh, &areas) };
     data.levels = levels::of_mesh(matrix, &mesh, areas, &mut data.heap);
     let is_loose = |particle| mesh.corners.of(particle).is_empty();
     data.add_pins(&mesh.paths(), is_loose, options)?;

@@ -24,7 +24,7 @@ use crate::{Error, Result, unique_id, word};
 
 pub use body::{BodyMesh, BodyOptions};
 pub(crate) use levels::{
-    LEAST_TRIANGLE_AREA, Level, MAX_LEVELS, STIFFEST_SPRING, WEIGHT_BITS, WEIGHT_SUM,
+    Level, MAX_LEVELS, MAX_SPRING_STIFFNESS, MIN_TRIANGLE_AREA, WEIGHT_BITS, WEIGHT_SUM,
 };
 pub use options::PatternOptions;
 pub(crate) use patches::PATCH_SIZE;
@@ -40,9 +40,9 @@ const MAX_VERTICES: u32 = 1 << PARTICLE_BITS;
 /// A sheet or a mesh, prepared for simulation. Building one is the slow part and needs no GPU, so
 /// it can be done on any thread. Clones are cheap, and garments of one pattern share its tables.
 #[derive(Clone)]
-pub struct Pattern(pub(crate) Arc<Data>);
+pub struct Pattern(pub(crate) Arc<PatternData>);
 
-/// What particles and triangles stand for. The shaders know these by their numbers.
+/// Whether a pattern is cloth or a body. The shaders use the discriminants.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
     #[default]
@@ -53,8 +53,9 @@ pub(crate) enum Kind {
     SolidBody,
 }
 
+/// Everything that is precomputed for a [`Pattern`] or a [`BodyMesh`].
 #[derive(Default)]
-pub(crate) struct Data {
+pub(crate) struct PatternData {
     pub(crate) id: u64,
     pub(crate) kind: Kind,
     /// At rest, in the garment's space.
@@ -66,21 +67,22 @@ pub(crate) struct Data {
     pub(crate) grid: Option<Grid>,
     /// How many triangles have three different particles.
     pub(crate) triangles: u32,
-    /// A mesh's triangles.
+    /// A mesh's triangles, three sides each.
     pub(crate) sides: Vec<Side>,
-    /// From the particles to the coarsest.
+    /// From level 0, the particles, to the coarsest.
     pub(crate) levels: Vec<Level>,
-    /// The particles that follow the pose, pinned or held. Anchors come first.
+    /// The particle of each target. A particle has a target if it is pinned or has a maximum
+    /// distance from the pose. The anchors of tethers come first.
     pub(crate) targets: Vec<u32>,
-    /// The same as `[particle, place in targets]`, sorted.
+    /// The inverse of `targets`, as sorted `[particle, target]` pairs.
     by_particle: Vec<[u32; 2]>,
-    /// The other tables, and where each one is.
+    /// The tables that shaders read, and the start of each in the heap.
     pub(crate) heap: Heap,
     pub(crate) tables: Tables,
-    /// Only contact needs these; see [`Data::rest_table`] and [`Data::patch_table`].
+    /// Only contact needs these; see [`PatternData::rest_table`] and [`PatternData::patch_table`].
     rest: OnceLock<(u64, Heap)>,
     patches: OnceLock<(u64, Heap)>,
-    /// The length that a tether's length is counted in.
+    /// The unit of a tether's stored length, in metres.
     pub(crate) tether_unit: f32,
     /// How many joints the skin names.
     pub(crate) joints: u32,
@@ -89,7 +91,7 @@ pub(crate) struct Data {
     pub(crate) longest_edge: f32,
     pub(crate) mean_area: f32,
     /// The height below which a mesh's triangle bends more easily than its fabric.
-    pub(crate) thin: f32,
+    pub(crate) thin_height: f32,
     /// The diagonal of its bounding box, and the particle nearest the middle of that.
     pub(crate) extent: f32,
     pub(crate) middle: u32,
@@ -101,9 +103,11 @@ impl Pattern {
     /// and rows along −y. A single row or column is a rope, with no triangles.
     ///
     /// # Errors
-    /// If it has no particle or more than 2²⁴, a side has no length, or `options` do not fit it.
+    /// If it has no particle or more than 2²⁴, or `size` is not finite or is zero along a side with
+    /// several particles; or if `options` have a weld, name a vertex that it lacks, or have a list
+    /// of the wrong length or a value out of range.
     pub fn sheet(particles: [u32; 2], size: Vec2, options: &PatternOptions) -> Result<Self> {
-        sheet::build(particles, size, options).map(Data::finish)
+        sheet::build(particles, size, options).map(PatternData::finish)
     }
 
     /// Any triangle list, in metres, as it lies at rest. Vertices at one position become one
@@ -113,23 +117,25 @@ impl Pattern {
     /// vertex that is on no triangle follows the pose.
     ///
     /// # Errors
-    /// If it has no area or more than 2²⁴ vertices, a position is not finite, or an index or
-    /// `options` do not fit it.
+    /// If it has no area, more than 2²⁴ vertices or 2²⁵ triangles, or more than 1,024 triangles at
+    /// one particle; if a position is not finite, or the indices are not whole triangles of its
+    /// vertices; or if `options` name a vertex that it lacks, or have a list of the wrong length or
+    /// a value out of range.
     pub fn mesh<P: Copy + Into<Vec3>, I: Copy + Into<u32>>(
         positions: &[P],
         indices: &[I],
         options: &PatternOptions,
     ) -> Result<Self> {
         let welded = mesh::Welded::new(positions, indices, options.weld.as_ref())?;
-        mesh::build(&welded, options).map(Data::finish)
+        mesh::build(&welded, options).map(PatternData::finish)
     }
 
-    /// The vertices that are drawn.
+    /// The number of vertices that are drawn.
     pub fn vertex_count(&self) -> u32 {
         word(self.0.vertex_count())
     }
 
-    /// The particles that are simulated: the vertices, less those welded to others.
+    /// The number of particles that are simulated: the vertices, less those welded to others.
     pub fn particle_count(&self) -> u32 {
         word(self.0.particles.len())
     }
@@ -176,7 +182,7 @@ impl fmt::Debug for Pattern {
     }
 }
 
-impl Data {
+impl PatternData {
     fn new() -> Self {
         Self { id: unique_id(), ..Self::default() }
     }
@@ -189,13 +195,13 @@ impl Data {
         self.weld.as_ref().map_or(vertex, |weld| weld.groups()[vertex as usize])
     }
 
-    /// A particle's place in `targets`, if it is pinned or held.
+    /// A particle's index in `targets`, if it has a target.
     pub(crate) fn target_of(&self, particle: u32) -> Option<u32> {
         let found = self.by_particle.binary_search_by_key(&particle, |&[particle, _]| particle);
         found.ok().map(|at| self.by_particle[at][1])
     }
 
-    /// In all the levels above the particles.
+    /// The number of nodes in all the coarse levels.
     pub(crate) fn node_count(&self) -> u32 {
         self.levels.iter().skip(1).map(Level::count).sum()
     }

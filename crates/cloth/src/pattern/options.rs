@@ -3,7 +3,7 @@
 use glam::Vec4;
 use mesh_normals::Weld;
 
-use super::Data;
+use super::PatternData;
 use super::tethers::MAX_TETHERS;
 use crate::settings::check_at_least;
 use crate::{Error, Result};
@@ -55,9 +55,10 @@ impl PatternOptions {
         Self { skin: Some((joints.to_vec(), weights.to_vec())), ..self }
     }
 
-    /// Ties each particle to this many of the nearest groups of pins, from 0 to 3, the default.
-    /// It then stays within its distance from them along the surface, however hard it is pulled.
-    /// Pins that are joined by edges are one group.
+    /// Sets the number of long-range attachments (tethers) of each particle, from 0 to 3, the
+    /// default. Each keeps the particle within its distance along the surface from one of the
+    /// nearest groups of pins, however hard it is pulled. Pins that are joined by edges are one
+    /// group.
     pub fn attachments(self, attachments: u32) -> Self {
         Self { attachments, ..self }
     }
@@ -68,7 +69,7 @@ impl PatternOptions {
     }
 
     /// How far each particle may be from the pose.
-    pub(super) fn limits(&self, data: &Data) -> Result<Vec<f32>> {
+    pub(super) fn limits(&self, data: &PatternData) -> Result<Vec<f32>> {
         gpu_core::check_limit("`attachments`", self.attachments, "groups of pins", MAX_TETHERS)?;
         let vertices = data.vertex_count();
         let mut limits = vec![f32::INFINITY; data.particles.len()];

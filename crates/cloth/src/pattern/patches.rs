@@ -1,16 +1,17 @@
-//! Groups a pattern's triangles into small patches, which the search for contacts starts from.
+//! Groups a pattern's triangles into small patches, which are the leaves of the tree in collision
+//! detection.
 
 use glam::Vec3;
 
-use super::{Data, Heap};
+use super::{Heap, PatternData};
 use crate::unique_id;
 
 /// The triangles in a patch.
 pub(crate) const PATCH_SIZE: u32 = 8;
 
-impl Data {
-    /// A table of its own, with a key for it: the triangles, a patch at a time.
-    /// It is built when it is first asked for.
+impl PatternData {
+    /// The triangles' indices in patch order, with a unique key for the table. It is built on first
+    /// use.
     pub(crate) fn patch_table(&self) -> &(u64, Heap) {
         self.patches.get_or_init(|| {
             let corner = |at: usize| match self.grid {
@@ -31,13 +32,14 @@ impl Data {
         })
     }
 
-    /// The triangles, with the last patch filled up.
+    /// The number of triangles, rounded up to whole patches.
     pub(crate) fn facets(&self) -> u32 {
         self.triangles.next_multiple_of(PATCH_SIZE)
     }
 }
 
-/// Halves the triangles across their longest axis, and again, until each part is one patch.
+/// Splits the triangles at the median of their longest axis, recursively, until each part is one
+/// patch.
 fn split(middles: &mut [(Vec3, u32)]) {
     if middles.len() <= PATCH_SIZE as usize {
         return;

@@ -2,12 +2,12 @@
 
 use super::tables::Follower;
 use super::tethers::{self, NO_TETHER, Surface};
-use super::{Data, PatternOptions};
+use super::{PatternData, PatternOptions};
 use crate::{NONE, Result, word};
 
-impl Data {
-    /// Adds the targets, the tethers and the skin. A loose particle, which is on no triangle,
-    /// follows the pose but holds nothing.
+impl PatternData {
+    /// Adds the targets, the tethers and the skin. A loose particle, which is on no triangle, is
+    /// pinned to the pose but anchors no tether.
     pub(super) fn add_pins(
         &mut self,
         surface: &impl Surface,

@@ -1,8 +1,9 @@
-//! How far apart two particles are along the cloth, so that neighbours do not collide.
+//! Lower bounds on geodesic distance, so that particles that are neighbours along the cloth do not
+//! collide.
 //!
-//! Their distance at rest is not enough: two layers may be modelled close together. So a mesh's
-//! particles also know their distances along the surface to three landmarks. Two particles are at
-//! least as far apart as any of those differ.
+//! The straight distance at rest is not enough, since two layers may be modelled close together. So
+//! each particle of a mesh also stores its geodesic distances to three landmarks. By the triangle
+//! inequality, two particles are at least as far apart as any of those distances differ.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,7 +12,7 @@ use glam::UVec4;
 
 use super::lists::Lists;
 use super::triangles::Triangles;
-use super::{Data, Heap};
+use super::{Heap, PatternData};
 use crate::{unique_id, word};
 
 const LANDMARKS: u32 = 3;
@@ -20,9 +21,9 @@ pub(crate) const LANDMARK_BITS: u32 = 10;
 /// It is counted in steps of this many median edges.
 pub(crate) const LANDMARK_STEP: f32 = 0.25;
 
-impl Data {
-    /// A table of its own, with a key for it. Each particle has its position at rest, and a word of
-    /// distances to landmarks. It is built when it is first asked for.
+impl PatternData {
+    /// Each particle's rest position and packed landmark distances, with a unique key for the
+    /// table. It is built on first use.
     pub(crate) fn rest_table(&self) -> &(u64, Heap) {
         self.rest.get_or_init(|| {
             let positions: Vec<_> =
@@ -50,7 +51,8 @@ fn landmark_distances(paths: &Lists<(u32, f32)>, step: f32) -> Vec<u32> {
         if to_nearest[seed as usize].is_finite() {
             continue;
         }
-        // Each piece counts from offsets of its own, so that separate pieces are far apart.
+        // Each connected piece adds hashed offsets to its distances, so that separate pieces seem
+        // far apart.
         let offsets =
             (seed + 1).wrapping_mul(0x9e37_79b9).rotate_left(13).wrapping_mul(0x85eb_ca6b);
         let mut landmark = seed;

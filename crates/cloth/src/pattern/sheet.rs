@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 use gpu_core::check_limit;
 
 use super::tethers::Surface;
-use super::{Data, MAX_VERTICES, PatternOptions, levels};
+use super::{MAX_VERTICES, PatternData, PatternOptions, levels};
 use crate::particle::Particle;
 use crate::settings::check_at_least;
 use crate::{Error, Result};
@@ -33,7 +33,7 @@ pub(super) fn build(
     [columns, rows]: [u32; 2],
     size: Vec2,
     options: &PatternOptions,
-) -> Result<Data> {
+) -> Result<PatternData> {
     let count = u64::from(columns) * u64::from(rows);
     check_limit(
         "the number of particles in a sheet",
@@ -47,7 +47,7 @@ pub(super) fn build(
     if options.weld.is_some() {
         return Err(Error::invalid("a sheet", "it cannot be welded; build it as a mesh"));
     }
-    // Across a rope there is nothing to measure.
+    // A rope, with one particle across, may have no width.
     let least = |particles| if particles > 1 { 1e-6 * particles as f32 } else { 0.0 };
     check_at_least("a sheet's width", size.x, least(columns))?;
     check_at_least("a sheet's height", size.y, least(rows))?;
@@ -75,14 +75,14 @@ pub(super) fn build(
         }
     }
     let spacing = Vec2::select(cells.cmpeq(UVec2::ZERO), Vec2::splat(1e-6), spacing).max_element();
-    let mut data = Data {
+    let mut data = PatternData {
         particles: particles.collect(),
         indices,
         grid: Some(grid),
         triangles: 2 * cells.element_product(),
         spacing,
         longest_edge: grid.spacing.length(),
-        ..Data::new()
+        ..PatternData::new()
     };
     data.levels = levels::of_sheet(grid, &mut data.heap);
     data.add_pins(&grid, |_| false, options)?;
@@ -90,13 +90,13 @@ pub(super) fn build(
 }
 
 impl Surface for Grid {
-    /// A sheet is flat and convex, so the way to an anchor is a straight line.
-    fn spread(&self, from: u32, anchor: u32, _: f32, mut reach: impl FnMut(u32, f32)) {
+    /// A sheet is flat and convex, so the geodesic to an anchor is a straight line.
+    fn for_each_neighbour(&self, from: u32, anchor: u32, _: f32, mut visit: impl FnMut(u32, f32)) {
         let (place, anchor) = (self.place(from), self.place(anchor).as_vec2());
         for row in place.y.saturating_sub(1)..(place.y + 2).min(self.size.y) {
             for column in place.x.saturating_sub(1)..(place.x + 2).min(self.size.x) {
                 let offset = (UVec2::new(column, row).as_vec2() - anchor) * self.spacing;
-                reach(row * self.size.x + column, offset.length());
+                visit(row * self.size.x + column, offset.length());
             }
         }
     }

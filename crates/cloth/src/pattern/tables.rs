@@ -53,7 +53,7 @@ gpu_core::wgsl_struct! {
         items: Table<u32>,
     }
 
-    /// A particle that follows the pose, pinned or held.
+    /// The constant data of a target: the particle that follows it, and how far that may stray.
     pub(crate) struct Follower {
         pub(super) rest_position: Vec3,
         pub(super) max_distance: f32,
@@ -63,7 +63,8 @@ gpu_core::wgsl_struct! {
     }
 
     pub(crate) struct Tables {
-        /// For each vertex, and the way back for each particle. Absent where nothing is welded.
+        /// Each vertex's particle, and each particle's first vertex. Absent where nothing is
+        /// welded.
         pub(super) particle_of: Table<u32>,
         pub(super) vertex_of: Table<u32>,
         /// For each particle of a mesh, the sides that start at it.
@@ -73,10 +74,13 @@ gpu_core::wgsl_struct! {
         pub(super) weights: Table<Vec4>,
         /// For each target.
         pub(super) followers: Table<Follower>,
-        /// For each particle, its target or `NONE`. Absent where no particle is held.
+        /// For each particle, its target or `NONE`. Absent unless a free particle has a maximum
+        /// distance.
         pub(super) target_of: Table<u32>,
-        /// The tethers after the first: one for each particle, then the next for each.
+        /// Every particle's second tether, then every particle's third. The first is
+        /// `Particle::link`.
         pub(super) tethers: Table<u32>,
+        /// How many tethers each particle has in that table.
         pub(super) more_tethers: u32,
     }
 }

@@ -1,5 +1,5 @@
-//! Long-range attachments (Kim, Chentanez and Müller 2012): each particle's distance along the
-//! surface to the nearest pin in each of the nearest groups of pins.
+//! Long-range attachments, or tethers (Kim, Chentanez and Müller 2012): each particle's geodesic
+//! distance to the nearest pin, its *anchor*, in each of the nearest groups of pins.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,13 +11,19 @@ pub(super) const MAX_TETHERS: u32 = 3;
 pub(crate) const ANCHOR_BITS: u32 = 12;
 pub(crate) const NO_TETHER: u32 = NONE;
 const MAX_ANCHORS: usize = 1 << ANCHOR_BITS;
-/// Leaves room to round up, and for `NO_TETHER`.
+/// The stored length of the longest tether. It leaves room to round up, and for `NO_TETHER`.
 const LONGEST: u32 = (NONE >> ANCHOR_BITS) - 2;
 
 pub(super) trait Surface {
-    /// Calls `reach` with each neighbour of `from`, which is `distance` from `anchor`, and with a
-    /// distance from `anchor` to that neighbour that is no less than the true one.
-    fn spread(&self, from: u32, anchor: u32, distance: f32, reach: impl FnMut(u32, f32));
+    /// Calls `visit` with each neighbour of `from`, and an upper bound on that neighbour's geodesic
+    /// distance from `anchor`. `distance` is that of `from`.
+    fn for_each_neighbour(
+        &self,
+        from: u32,
+        anchor: u32,
+        distance: f32,
+        visit: impl FnMut(u32, f32),
+    );
 }
 
 #[derive(Default)]
@@ -26,6 +32,7 @@ pub(super) struct Tethers {
     pub(super) anchors: Vec<u32>,
     /// Every particle's nearest tether, then every particle's next.
     pub(super) layers: Vec<Vec<u32>>,
+    /// The unit of a tether's stored length, in metres.
     pub(super) unit: f32,
 }
 
@@ -51,7 +58,7 @@ pub(super) fn find(surface: &impl Surface, pinned: &[bool], most: u32) -> Tether
     let mut paths = vec![Path::UNKNOWN; count * pinned.len()];
     let starts =
         groups.iter().zip(0..).map(|(&group, anchor)| Path { distance: 0.0, anchor, group });
-    // Where every group is kept, each gets a search of its own, whose front fits the processor's cache.
+    // If every group is kept, each gets its own search, whose smaller front fits the CPU's cache.
     for starts in
         starts.collect::<Vec<_>>().chunk_by(|a, b| a.group == b.group || group_count > most)
     {
@@ -84,7 +91,7 @@ fn search(
     let mut queue = BinaryHeap::new();
     for &start in starts {
         let particle = anchors[start.anchor as usize];
-        offer(&mut paths[count * particle as usize..][..count], start);
+        insert_if_shorter(&mut paths[count * particle as usize..][..count], start);
         queue.push(entry(0.0, particle));
     }
     while let Some(Reverse(next)) = queue.pop() {
@@ -95,9 +102,9 @@ fn search(
             if distance.to_bits() != bits {
                 continue;
             }
-            surface.spread(from, anchors[anchor as usize], distance, |to, distance| {
+            surface.for_each_neighbour(from, anchors[anchor as usize], distance, |to, distance| {
                 let known = &mut paths[count * to as usize..][..count];
-                if offer(known, Path { distance, anchor, group }) {
+                if insert_if_shorter(known, Path { distance, anchor, group }) {
                     queue.push(entry(distance, to));
                 }
             });
@@ -105,10 +112,11 @@ fn search(
     }
 }
 
-/// Keeps `known` sorted, with one path to a group. Returns whether `path` went in.
-fn offer(known: &mut [Path], path: Path) -> bool {
-    let rival = known.iter().position(|old| old.group == path.group);
-    let mut at = rival.unwrap_or(known.len() - 1);
+/// Inserts `path` if it is among the shortest, and returns whether it did. `known` stays sorted,
+/// with at most one path to each group.
+fn insert_if_shorter(known: &mut [Path], path: Path) -> bool {
+    let same_group = known.iter().position(|old| old.group == path.group);
+    let mut at = same_group.unwrap_or(known.len() - 1);
     if path.distance >= known[at].distance {
         return false;
     }
@@ -130,12 +138,12 @@ fn anchors(surface: &impl Surface, pinned: &[bool]) -> (Vec<u32>, Vec<u16>) {
             if std::mem::replace(&mut visited[pin as usize], true) {
                 continue;
             }
-            let mut borders = false;
-            surface.spread(pin, pin, 0.0, |next, _| match pinned[next as usize] {
+            let mut has_free_neighbour = false;
+            surface.for_each_neighbour(pin, pin, 0.0, |next, _| match pinned[next as usize] {
                 true => stack.push(next),
-                false => borders = true,
+                false => has_free_neighbour = true,
             });
-            if borders {
+            if has_free_neighbour {
                 found.push((pin, seed));
             }
         }

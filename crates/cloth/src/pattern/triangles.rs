@@ -12,12 +12,14 @@ use crate::word;
 pub(crate) const PARTICLE_BITS: u32 = 24;
 /// An angle at rest is a signed 16-bit count of these, in radians.
 pub(crate) const ANGLE_UNIT: f32 = PI / 32767.0;
+/// A boundary particle is a corner if its triangles' angles add up to less than this.
+const MAX_CORNER_ANGLE: f32 = 0.75 * PI;
 
 gpu_core::wgsl_struct! {
     /// One side of a triangle, from its corner to the next side's.
     ///
-    /// The top bytes of `corner` and `wing` are the halves of the angle at rest between the two
-    /// triangles on this side, which saves a quarter of the largest table.
+    /// The top bytes of `corner` and `wing` are the two halves of the dihedral angle at rest on
+    /// this side, which saves a quarter of the largest table.
     pub(crate) struct Side {
         corner: u32,
         /// The far corner of the other triangle on this side, or `corner` if there is none.
@@ -41,9 +43,9 @@ pub(super) fn next(side: u32, steps: u32) -> u32 {
     side - side % 3 + (side + steps) % 3
 }
 
-/// Where a particle is on its surface.
+/// Whether a particle is on the boundary of its surface.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rim {
+pub(super) enum Boundary {
     Corner,
     Border,
     Inside,
@@ -51,8 +53,9 @@ pub(super) enum Rim {
 
 /// Three sides for each triangle.
 ///
-/// A side holds one hinge. Where more than two triangles meet, each further hinge needs a copy of a
-/// triangle to hold it. Copies follow the real triangles, and have no length, so they only bend.
+/// A side stores one hinge. Where more than two triangles share an edge, each further hinge is
+/// stored in a copy of a triangle. Copies come after the real triangles, and their sides have no
+/// length, so they add bending and no stretch.
 pub(super) struct Triangles<'a> {
     pub(super) positions: &'a [Vec3],
     pub(super) sides: Vec<Side>,
@@ -82,15 +85,15 @@ impl<'a> Triangles<'a> {
         Self { positions, sides, corners }
     }
 
-    pub(super) fn rim(&self, particle: u32) -> Rim {
+    pub(super) fn boundary(&self, particle: u32) -> Boundary {
         let sides = self.corners.of(particle).iter().copied();
         let mut spokes = sides.clone().flat_map(|side| [side, next(side, 2)]);
         if spokes.all(|side| self.sides[side as usize].wing().is_some()) {
-            return Rim::Inside;
+            return Boundary::Inside;
         }
         let corners = sides.map(|side| self.points(self.corners_from(side)));
         let angle: f32 = corners.map(|[a, b, c]| (b - a).angle_between(c - a)).sum();
-        if angle < 0.75 * PI { Rim::Corner } else { Rim::Border }
+        if angle < MAX_CORNER_ANGLE { Boundary::Corner } else { Boundary::Border }
     }
 
     /// The start and the end of `side`, and the corner across from it.
@@ -98,7 +101,7 @@ impl<'a> Triangles<'a> {
         [0, 1, 2].map(|steps| self.sides[next(side, steps) as usize].corner())
     }
 
-    /// The same and the wing, if `side` has one.
+    /// The corners from `side`, then its wing, if it has one.
     pub(super) fn hinge(&self, side: u32) -> Option<[u32; 4]> {
         let [start, end, near] = self.corners_from(side);
         self.sides[side as usize].wing().map(|far| [start, end, near, far])
@@ -141,24 +144,26 @@ impl<'a> Triangles<'a> {
         (self.sides[at].corner, self.sides[at].wing) = (start | low, wing | high);
     }
 
-    /// The ways along each edge, and from wing to wing with the two triangles laid flat. The second
-    /// kind takes most of the zigzag out of a shortest path.
+    /// The graph for geodesic distances: each edge, and the line from wing to wing with the two
+    /// triangles unfolded flat. Those lines take most of the zigzag out of a shortest path.
     pub(super) fn paths(&self) -> Lists<(u32, f32)> {
-        let (mut paths, mut ways) = (Lists::empty(), Vec::new());
+        let (mut paths, mut links) = (Lists::empty(), Vec::new());
         for particle in 0..self.corners.count() {
             for &side in self.corners.of(particle) {
                 let [_, after, before] = self.corners_from(side);
                 for end in [after, before] {
-                    if ways.iter().all(|&(known, _)| known != end) {
+                    if links.iter().all(|&(known, _)| known != end) {
                         let [from, to] = self.points([particle, end]);
-                        ways.push((end, from.distance(to)));
+                        links.push((end, from.distance(to)));
                     }
                 }
                 if let Some(hinge) = self.hinge(next(side, 1)) {
-                    ways.extend(across(self.points(hinge)).map(|length| (hinge[3], length)));
+                    links.extend(
+                        unfolded_distance(self.points(hinge)).map(|length| (hinge[3], length)),
+                    );
                 }
             }
-            paths.push(ways.drain(..));
+            paths.push(links.drain(..));
         }
         paths
     }
@@ -169,22 +174,29 @@ impl<'a> Triangles<'a> {
 }
 
 impl Surface for Lists<(u32, f32)> {
-    fn spread(&self, from: u32, _: u32, distance: f32, mut reach: impl FnMut(u32, f32)) {
-        self.of(from).iter().for_each(|&(to, length)| reach(to, distance + length));
+    fn for_each_neighbour(
+        &self,
+        from: u32,
+        _: u32,
+        distance: f32,
+        mut visit: impl FnMut(u32, f32),
+    ) {
+        self.of(from).iter().for_each(|&(to, length)| visit(to, distance + length));
     }
 }
 
-/// Zero where the triangles `abc` and `abd` lie flat. It does not depend on their winding.
+/// The dihedral angle between the triangles `abc` and `abd`, which is zero where they lie flat. It
+/// does not depend on their winding.
 fn angle([a, b, c, d]: [Vec3; 4]) -> f32 {
     let [near, far] = [(b - a).cross(c - a), (d - a).cross(b - a)].map(Vec3::normalize_or_zero);
     near.cross(far).dot((b - a).normalize_or_zero()).atan2(near.dot(far))
 }
 
-/// The distance from `c` to `d` over the triangles, if the straight way crosses the edge `ab`.
-fn across([a, b, c, d]: [Vec3; 4]) -> Option<f32> {
+/// The distance from `c` to `d` over the unfolded triangles, if that line crosses the edge `ab`.
+fn unfolded_distance([a, b, c, d]: [Vec3; 4]) -> Option<f32> {
     let (axis, length) = (b - a).normalize_and_length();
     let [near, far] =
         [c - a, d - a].map(|wing| Vec2::new(wing.dot(axis), wing.cross(axis).length()));
-    let way = Vec2::new(far.x - near.x, far.y + near.y);
-    (0.0..=length).contains(&(near.x + way.x * near.y / way.y)).then(|| way.length())
+    let line = Vec2::new(far.x - near.x, far.y + near.y);
+    (0.0..=length).contains(&(near.x + line.x * near.y / line.y)).then(|| line.length())
 }

@@ -5,21 +5,25 @@ use glam::{DVec3, Vec3};
 use super::records::Substep;
 use crate::Environment;
 
-/// Oblique to every axis, so that a wind from any side moves both. In cycles for each gust length.
+/// The wave vectors of the gusts, in cycles per gust length. They are oblique to every axis, so
+/// that wind from any direction moves both waves.
 const GUST_WAVES: [Vec3; 2] = [Vec3::new(0.8, 0.15, 0.58), Vec3::new(-0.25, 0.33, 0.3)];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Clock {
-    /// Frame time that no substep has covered yet, in substeps: within half of one.
+    /// Frame time that is not yet simulated, in substeps, from −0.5 to 0.5.
     remainder: f64,
+    /// All the substeps so far, before splitting.
     pub(crate) substeps: u64,
     /// How far the wind has carried the gusts.
     gust_offset: DVec3,
-    /// The substeps since garments last came, went or jumped. Contacts are searched for by this.
-    pub(super) since_jump: u64,
-    /// Into how many parts this step splits each substep. The stages take each part for a substep.
+    /// The substeps since the contact lists were last invalidated: by a change of parts, a reset, a
+    /// teleport or a new `splits`. Searches are scheduled from this, so one follows at once.
+    pub(super) since_invalidation: u64,
+    /// How many shorter substeps this step splits each substep into. The stages see only the short
+    /// ones.
     pub(super) splits: u32,
-    /// The length of such a part over that in the last step.
+    /// The duration of a split substep over its duration in the last step.
     pub(super) rescale: f32,
 }
 
@@ -28,7 +32,7 @@ impl Clock {
         remainder: 0.0,
         substeps: 0,
         gust_offset: DVec3::ZERO,
-        since_jump: 0,
+        since_invalidation: 0,
         splits: 1,
         rescale: 1.0,
     };
@@ -47,7 +51,8 @@ impl Clock {
         substeps
     }
 
-    /// Moves on by substep `index` of `count`, and returns its parameters.
+    /// Advances the gusts by one substep, number `index` of `count` in this step, and returns its
+    /// parameters.
     pub(super) fn tick(&mut self, air: &Environment, rate: f32, index: u32, count: u32) -> Substep {
         let rate = rate * self.splits as f32;
         self.gust_offset += (air.wind / rate / air.gust_length).as_dvec3();
@@ -57,7 +62,7 @@ impl Clock {
             gravity: air.gravity / (rate * rate),
             remaining: (count - 1 - index) as f32 / count as f32,
             wind: air.wind / rate,
-            share: 1.0 / count as f32,
+            fraction: 1.0 / count as f32,
             gust_waves: GUST_WAVES.map(|wave| (wave / air.gust_length).extend(phase(wave))),
             gust_strength: air.gust_strength,
             seconds: 1.0 / rate,

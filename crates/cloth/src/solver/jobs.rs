@@ -1,4 +1,5 @@
-//! Which workgroup does what. Every workgroup works on one garment, so one dispatch serves them all.
+//! Work lists that give each workgroup a garment and a run of its items, so that one dispatch
+//! serves all the garments. Shaders read them with `job_of`.
 
 use glam::UVec2;
 use gpu_core::Size;
@@ -6,10 +7,10 @@ use gpu_core::Size;
 use super::contact::Roles;
 use super::forces::TILE;
 use super::levels::LANES;
-use crate::pattern::{Data, Heap, Kind};
+use crate::pattern::{Heap, Kind, PatternData};
 use crate::word;
 
-/// The threads in a workgroup that takes one item each.
+/// The workgroup size of every kernel but a sheet's forces.
 pub(super) const BLOCK: u32 = 128;
 
 /// A table with a garment and an item for each workgroup of a dispatch.
@@ -21,10 +22,10 @@ pub(super) struct Jobs {
 }
 
 impl Jobs {
-    /// A job for every `each` of the items of each garment, given how many `items` each has.
-    fn new(heap: &mut Heap, each: u32, items: impl Iterator<Item = u32>) -> Self {
+    /// Adds a job for every `per_job` items of each garment. `items` yields each garment's count.
+    fn new(heap: &mut Heap, per_job: u32, items: impl Iterator<Item = u32>) -> Self {
         let jobs = items.zip(0..).flat_map(|(items, garment)| {
-            (0..items).step_by(each as usize).map(move |item| [garment, item])
+            (0..items).step_by(per_job as usize).map(move |item| [garment, item])
         });
         let jobs: Vec<[u32; 2]> = jobs.collect();
         Self { start: heap.add(&jobs).start(), count: word(jobs.len()) }
@@ -42,9 +43,9 @@ impl Jobs {
 #[derive(Clone, Copy)]
 pub(super) struct LevelJobs {
     pub(super) level: u32,
-    pub(super) gather: Jobs,
+    pub(super) restrict: Jobs,
     /// Leaves out the garments whose coarsest level this is.
-    pub(super) spread: Jobs,
+    pub(super) prolong: Jobs,
 }
 
 /// The jobs of all the kernels.
@@ -53,12 +54,16 @@ pub(super) struct AllJobs {
     pub(super) particles: Jobs,
     pub(super) targets: Jobs,
     pub(super) vertices: Jobs,
+    /// The tiles of sheets and the triangles of meshes, for their forces.
     pub(super) tiles: Jobs,
     pub(super) mesh_triangles: Jobs,
+    /// The triangles of all garments, for picking.
     pub(super) triangles: Jobs,
-    /// The particles and the triangles of garments with those [`Roles`].
+    /// The particles of garments that have contacts, and of those that collide as balls; see
+    /// [`Roles`].
     pub(super) contacts: Jobs,
     pub(super) balls: Jobs,
+    /// The triangles of parts with the role `surfaces`, and of those with the role `shapes`.
     pub(super) facets: Jobs,
     pub(super) shape_triangles: Jobs,
     /// From level 1 up.
@@ -66,26 +71,26 @@ pub(super) struct AllJobs {
 }
 
 impl AllJobs {
-    pub(super) fn new(heap: &mut Heap, parts: &[(&Data, Roles)]) -> Self {
-        // Each job takes `each` items, and a part that they are not `wanted` for has none.
-        type Items<'a> = &'a dyn Fn(&Data) -> u32;
-        let mut jobs = |each, items: Items<'_>, wanted: fn(&Data, Roles) -> bool| {
+    pub(super) fn new(heap: &mut Heap, parts: &[(&PatternData, Roles)]) -> Self {
+        // A part for which `wanted` is false gets no jobs.
+        type Items<'a> = &'a dyn Fn(&PatternData) -> u32;
+        let mut jobs = |per_job, items: Items<'_>, wanted: fn(&PatternData, Roles) -> bool| {
             let counts =
                 parts.iter().map(|&(data, roles)| items(data) * u32::from(wanted(data, roles)));
-            Jobs::new(heap, each, counts)
+            Jobs::new(heap, per_job, counts)
         };
-        let is_cloth = |data: &Data, _| data.kind == Kind::Cloth;
+        let is_cloth = |data: &PatternData, _| data.kind == Kind::Cloth;
         let particles: Items<'_> = &|data| word(data.particles.len());
         let triangles: Items<'_> = &|data| data.triangles;
         let tiles = |size: UVec2| ((size + TILE - 1) / TILE).element_product();
         let deepest = parts.iter().map(|(data, _)| data.levels.len()).max();
         let levels = (1..deepest.unwrap_or(0)).map(|level| {
-            let nodes = |data: &Data, above: usize| {
+            let nodes = |data: &PatternData, above: usize| {
                 if level + above < data.levels.len() { data.levels[level].count() } else { 0 }
             };
-            let gather = jobs(BLOCK / LANES, &|data| nodes(data, 0), is_cloth);
-            let spread = jobs(BLOCK, &|data| nodes(data, 1), is_cloth);
-            LevelJobs { level: word(level), gather, spread }
+            let restrict = jobs(BLOCK / LANES, &|data| nodes(data, 0), is_cloth);
+            let prolong = jobs(BLOCK, &|data| nodes(data, 1), is_cloth);
+            LevelJobs { level: word(level), restrict, prolong }
         });
         Self {
             levels: levels.collect(),

@@ -1,8 +1,8 @@
-//! Where the parts of a shared buffer lie, as they come and go.
+//! A sub-allocator for the buffers that garments share.
 //!
-//! A new part goes after the last, and one that is removed leaves a gap. Only when the buffer is
-//! full or half empty do the parts move, into a new one with room to spare. So over many changes
-//! each costs in proportion to its own part.
+//! A new range goes after the last, and one that is removed leaves a gap. Only when the buffer is
+//! full or half empty are the ranges compacted, into a new buffer with room to spare. So the
+//! amortized cost of a change is in proportion to its own range.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -25,8 +25,8 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The layout for parts with these keys and lengths, in a buffer that can be `most` long. A key
-    /// may be repeated, and always has the same length.
+    /// The layout that follows this one, for parts with these keys and lengths, in a buffer of at
+    /// most `most` elements. A key may be repeated, and always has the same length.
     pub(super) fn with(&self, parts: impl IntoIterator<Item = (u64, u32)>, most: u32) -> Self {
         let lengths: BTreeMap<_, _> = parts.into_iter().collect();
         let used: u32 = lengths.values().sum();
@@ -52,8 +52,9 @@ impl Layout {
         self.parts[&key].start
     }
 
-    /// A buffer in this layout, with the parts that `buffer` has in the layout it was made `from`.
-    pub(super) fn carry<T: Element>(
+    /// Returns a buffer in this layout with the contents of `buffer`, which is in the layout
+    /// `from`. It is the same buffer unless the parts have moved.
+    pub(super) fn migrate<T: Element>(
         &self,
         batch: &mut Batch<'_>,
         from: &Self,

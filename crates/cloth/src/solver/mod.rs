@@ -1,7 +1,16 @@
 //! Recording a step: its stages, in the order that they run.
 //!
-//! A substep is one explicit step of symplectic Euler. Forces give each particle a displacement,
-//! constraints and contacts correct that displacement, and the particle moves by it.
+//! A substep is one explicit step of symplectic Euler. Elasticity is forces, not XPBD constraints,
+//! and only pins, tethers and contacts are position projections. A particle's velocity is kept as
+//! its displacement in one substep, which the stages update in turn:
+//!
+//! 1. [`forces`] evaluates stretch, shear, bending and air.
+//! 2. [`levels`] turns forces into accelerations, with a multilevel preconditioner.
+//! 3. [`advance`] adds the acceleration, and projects onto constraints and out of colliders.
+//! 4. [`contact`] runs collision detection, Jacobi iterations on the contacts, and a fail-safe.
+//!
+//! The last kernel to touch a particle adds the displacement to its position. [`prepare`] runs
+//! before the first substep, and [`output`] after the last. A *part* is a garment or a body.
 
 mod advance;
 mod clock;
@@ -37,11 +46,12 @@ use pick::Picker;
 use prepare::Prepare;
 use progress::{Journal, Progress};
 
+pub(crate) use contact::max_contacts_on;
 pub use pick::Pick;
 
-/// What one step works from. All of it has been checked.
+/// The inputs of one step, already validated.
 pub(crate) struct Step<'a> {
-    /// Those that are drawn.
+    /// The parts that are cloth.
     pub(crate) garments: &'a [Garment],
     /// The garments, then the bodies.
     pub(crate) parts: &'a [&'a Garment],
@@ -54,7 +64,7 @@ pub(crate) struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// A body's place among the parts.
+    /// A body's index in `parts`.
     fn body_index(&self, body: BodyId) -> Option<usize> {
         let bodies = &self.parts[self.garments.len()..];
         let found = bodies.binary_search_by_key(&body.0, |part| part.id).ok()?;
@@ -104,24 +114,24 @@ impl Solver {
 
     /// Records a step, and returns its number of substeps. If it fails, no time has passed.
     pub(crate) fn step(&mut self, batch: &mut Batch<'_>, step: &Step<'_>) -> Result<u32> {
-        self.journal.settle(&mut self.progress);
+        self.journal.roll_back_dropped(&mut self.progress);
         let mut progress = match self.progress.is_damaged {
             true => Progress::new(batch.gpu(), self.progress.clock)?,
             false => self.progress.clone(),
         };
         let substeps = progress.clock.start_frame(step.seconds, step.options.rate());
         let initializes = batch.stage("cloth", |batch| {
-            let rearranged = self.rearrange(batch, step, &mut progress)?;
+            let rebuilt = self.update_storage(batch, step, &mut progress)?;
             let places = step.garments.iter().zip(&progress.storage.places);
-            let touching = places.filter(|(_, place)| place.roles.surfaces);
+            let with_surfaces = places.filter(|(_, place)| place.roles.surfaces);
             let splits =
-                touching.map(|(garment, _)| step.options.splits(garment.pattern.0.spacing));
+                with_surfaces.map(|(garment, _)| step.options.splits(garment.pattern.0.spacing));
             progress.clock.split(splits.max().unwrap_or(1));
             let count = substeps * progress.clock.splits;
             let reset =
                 batch.stage("prepare", |batch| self.prepare(batch, step, count, &mut progress))?;
             batch.stage("substeps", |batch| self.substeps(batch, step, count, &mut progress))?;
-            Ok(rearranged || reset)
+            Ok(rebuilt || reset)
         })?;
         self.write_vertices(batch, step.outputs, &progress)?;
         let before = std::mem::replace(&mut self.progress, progress);
@@ -129,12 +139,13 @@ impl Solver {
         Ok(substeps)
     }
 
-    /// Makes room for new garments, and forgets removed ones. Returns whether there were any.
-    fn rearrange(
+    /// Rebuilds the storage if parts have been added or removed or have changed roles, and returns
+    /// whether it did.
+    fn update_storage(
         &self,
         batch: &mut Batch<'_>,
         step: &Step<'_>,
-        Progress { storage, vertices, seen, .. }: &mut Progress,
+        Progress { storage, vertices, snapshots, .. }: &mut Progress,
     ) -> Result<bool> {
         let has_bodies = step.parts.len() > step.garments.len();
         let roles = step
@@ -142,18 +153,20 @@ impl Solver {
             .iter()
             .map(|part| Roles::of(part, step.options.chosen_contact(), has_bodies));
         let roles: Vec<_> = roles.collect();
-        if storage.holds(step.parts, &roles) {
+        if storage.matches(step.parts, &roles) {
             return Ok(false);
         }
         *storage = Arc::new(storage.with(batch, step.parts, &roles)?);
-        if !vertices.holds(step.garments) {
+        if !vertices.matches(step.garments) {
             *vertices = Arc::new(self.output.vertices(batch, vertices, step.garments)?);
         }
-        *seen = step.parts.iter().filter_map(|part| seen.remove_entry(&part.id)).collect();
+        *snapshots =
+            step.parts.iter().filter_map(|part| snapshots.remove_entry(&part.id)).collect();
         Ok(true)
     }
 
-    /// Returns whether any garment starts from rest or is newly bound.
+    /// Records the work before the first substep. Returns whether any garment starts from rest or
+    /// is newly bound.
     fn prepare(
         &mut self,
         batch: &mut Batch<'_>,
@@ -164,7 +177,7 @@ impl Solver {
         let resized = self.contacts.resize(&progress.storage, step.options)?;
         let prepared = self.prepare.record(batch, step, substeps, progress, &mut self.shared)?;
         if resized || progress.clock.rescale != 1.0 || prepared.reset || prepared.teleported {
-            progress.clock.since_jump = 0;
+            progress.clock.since_invalidation = 0;
         }
         if step.garments.iter().any(|garment| garment.body.is_some()) {
             self.contacts.follow_bodies(
@@ -189,11 +202,11 @@ impl Solver {
             self.forces.record(batch, storage, &substep)?;
             self.levels.record(batch, storage, &substep)?;
             self.advance.record(batch, storage, &self.shared, &substep)?;
-            if clock.since_jump.is_multiple_of(SEARCH_INTERVAL.into()) {
-                let searches = clock.since_jump / u64::from(SEARCH_INTERVAL);
+            if clock.since_invalidation.is_multiple_of(SEARCH_INTERVAL.into()) {
+                let searches = clock.since_invalidation / u64::from(SEARCH_INTERVAL);
                 self.contacts.search(batch, storage, step, &self.shared, searches)?;
             }
-            clock.since_jump += 1;
+            clock.since_invalidation += 1;
             self.contacts.record(batch, storage, &self.shared, &substep)?;
         }
         Ok(())
@@ -226,7 +239,7 @@ impl Solver {
         output: Attribute<'_>,
         transform: Affine3A,
     ) -> Result<()> {
-        self.journal.settle(&mut self.progress);
+        self.journal.roll_back_dropped(&mut self.progress);
         let storage = &self.progress.storage;
         let Some(index) = storage.places.iter().position(|place| place.id == garment.id) else {
             let problem = "it has had no step; step by zero seconds if the cloth is paused";
@@ -242,12 +255,12 @@ impl Solver {
         origin: Vec3,
         direction: Vec3,
     ) -> Result<Readback<Option<Pick>>> {
-        self.journal.settle(&mut self.progress);
+        self.journal.roll_back_dropped(&mut self.progress);
         self.picker.record(batch, &self.progress.storage, origin, direction)
     }
 
     pub(crate) fn read_loads(&mut self, batch: &mut Batch<'_>) -> Result<Readback<Loads>> {
-        self.journal.settle(&mut self.progress);
+        self.journal.roll_back_dropped(&mut self.progress);
         let owners = self.progress.load_owners.clone();
         let words = self.shared.loads.record_read(batch, ..)?;
         Ok(words.map(move |words| Loads::new(owners.clone(), &words)))

@@ -4,7 +4,7 @@ use glam::Vec3;
 use gpu_core::{Arg, Batch, Buffer, Gpu, Readback};
 use gpu_spatial::geometry_functions;
 
-use super::shaders::{Lazy, job_shader, with_surface};
+use super::shaders::{Lazy, job_shader, with_connectivity};
 use super::storage::Storage;
 use crate::particle::PackedParticle;
 use crate::{GarmentId, NONE, Result};
@@ -13,11 +13,12 @@ use crate::{GarmentId, NONE, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pick {
-    /// The garment that it meets first.
+    /// The first garment that the ray hits.
     pub garment: GarmentId,
-    /// The nearest corner of the triangle that it meets, as a vertex of the garment's pattern.
+    /// The corner of the hit triangle that is nearest the hit, as a vertex of the garment's
+    /// pattern.
     pub vertex: u32,
-    /// The point that it meets, in the world.
+    /// The hit point, in the world.
     pub position: Vec3,
     /// From the ray's origin, in metres.
     pub distance: f32,
@@ -25,13 +26,13 @@ pub struct Pick {
 
 pub(super) struct Picker {
     kernel: Lazy,
-    /// The bits of the distance, the garment and the vertex.
+    /// The nearest hit: the bits of its distance, its garment's index, and its vertex.
     result: Buffer<u32>,
 }
 
 impl Picker {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let shader = with_surface(job_shader("cloth pick", include_str!("pick.wgsl")))
+        let shader = with_connectivity(job_shader("cloth pick", include_str!("pick.wgsl")))
             .include(&geometry_functions())
             .read::<PackedParticle>("particles")
             .atomic::<u32>("result")

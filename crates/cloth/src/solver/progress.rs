@@ -1,4 +1,4 @@
-//! What the recorded steps leave on the GPU, and taking back those whose encoder was dropped.
+//! The CPU's record of the GPU's state, and rolling it back when a step's encoder is dropped.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -18,17 +18,18 @@ pub(crate) struct Progress {
     pub(super) storage: Arc<Storage>,
     pub(crate) vertices: Arc<Vertices>,
     pub(crate) clock: Clock,
-    /// A garment that is missing here starts from rest.
-    pub(super) seen: BTreeMap<GarmentId, Seen>,
-    /// For each garment and body, its part of the last step's loads.
+    /// A part that has no snapshot starts from rest.
+    pub(super) snapshots: BTreeMap<GarmentId, Snapshot>,
+    /// For each part, its range in the last step's loads.
     pub(super) load_owners: Vec<(GarmentId, Range<u32>)>,
-    /// Whether the buffers lack something that a dropped step was to write.
+    /// Whether the buffers lack something that a dropped step was to write. The next step then
+    /// starts every garment again from rest.
     pub(super) is_damaged: bool,
 }
 
 /// A garment as the last step found it.
 #[derive(Clone)]
-pub(super) struct Seen {
+pub(super) struct Snapshot {
     pub(super) events: Events,
     pub(super) colliders: Arc<[Collider]>,
 }
@@ -39,7 +40,7 @@ impl Progress {
             storage: Arc::new(Storage::empty(gpu)?),
             vertices: Arc::new(Vertices::empty(gpu)?),
             clock,
-            seen: BTreeMap::new(),
+            snapshots: BTreeMap::new(),
             load_owners: Vec::new(),
             is_damaged: false,
         })
@@ -53,7 +54,7 @@ pub(super) struct Journal(VecDeque<Entry>);
 struct Entry {
     submission: Submission,
     before: Progress,
-    /// Whether it filled buffers that later steps take for granted.
+    /// Whether the step initialized state that later steps depend on.
     initializes: bool,
 }
 
@@ -62,15 +63,16 @@ impl Journal {
         self.0.push_back(Entry { submission, before, initializes });
     }
 
-    /// Makes `progress` true again after any dropped encoders.
-    pub(super) fn settle(&mut self, progress: &mut Progress) {
+    /// Undoes in `progress` the latest steps whose encoders were dropped, and forgets finished
+    /// steps.
+    pub(super) fn roll_back_dropped(&mut self, progress: &mut Progress) {
         while let Some(entry) = self.0.pop_back_if(|entry| entry.submission.is_dropped()) {
             *progress = entry.before;
         }
         while let Some(entry) =
             self.0.pop_front_if(|entry| entry.submission.is_dropped() || entry.submission.is_done())
         {
-            // Later steps have run on what this one never wrote, so there is no way back.
+            // Later steps used state that this one never wrote, so it cannot be rolled back.
             if entry.initializes && entry.submission.is_dropped() {
                 progress.is_damaged = true;
                 self.0.iter_mut().for_each(|later| later.before.is_damaged = true);

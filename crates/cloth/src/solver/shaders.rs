@@ -12,7 +12,7 @@ use crate::pattern::{PARTICLE_BITS, Side};
 /// A kernel that is compiled when a garment first needs it, unless the `Gpu` is warmed up.
 pub(super) type Lazy = gpu_core::Lazy<Kernel>;
 
-/// A shader that knows what a `Particle` is.
+/// A shader with `Particle`, `particle.wgsl` and `vectors.wgsl`.
 pub(super) fn particle_shader(label: &str, wgsl: &'static str) -> Shader {
     Shader::new(label, wgsl)
         .source("particle.wgsl", include_str!("particle.wgsl"))
@@ -34,9 +34,9 @@ pub(super) fn job_shader(label: &str, wgsl: &'static str) -> Shader {
 }
 
 /// Adds `corners_of`, which reads `sides`.
-pub(super) fn with_surface(shader: Shader) -> Shader {
+pub(super) fn with_connectivity(shader: Shader) -> Shader {
     shader
-        .source("surface.wgsl", include_str!("surface.wgsl"))
+        .source("connectivity.wgsl", include_str!("connectivity.wgsl"))
         .constant("PARTICLE_BITS", PARTICLE_BITS)
         .read::<Side>("sides")
 }

@@ -12,10 +12,10 @@ use super::layout::{Layout, fill};
 use super::records::{self, Binding, Target};
 use super::shaders::Lazy;
 use crate::particle::PackedParticle;
-use crate::pattern::{Data, Heap, Side};
+use crate::pattern::{Heap, PatternData, Side};
 use crate::{Garment, GarmentId, Result, unique_id, word};
 
-/// Where one garment's part of each buffer starts.
+/// Where one garment's or body's range starts in each buffer.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) id: GarmentId,
@@ -27,7 +27,8 @@ pub(super) struct Place {
     pub(super) node: u32,
     pub(super) target: u32,
     pub(super) origin: u32,
-    /// These four mean something only with the role that needs them. `rest` is in vectors.
+    /// These four are valid only with the role that needs them. `rest` counts vectors of `tables`,
+    /// and `patch_word` counts its words.
     pub(super) rest: u32,
     pub(super) patch_word: u32,
     pub(super) facet: u32,
@@ -52,15 +53,17 @@ pub(crate) struct Storage {
     pub(super) tables: Arc<Buffer<UVec4>>,
     pub(super) sides: Arc<Buffer<Side>>,
     pub(super) particles: Arc<Buffer<PackedParticle>>,
-    /// For each particle of a garment, the force on it in whole units and the bits of its area.
-    /// Then for each, the bits of its reaction; `advance/advance.wgsl` says what that is.
+    /// A garment's range has two halves. The first has each particle's force in fixed point, and
+    /// the bits of its area. The second has the bits of each particle's reaction and contact count;
+    /// see `advance/advance.wgsl`.
     pub(super) forces: Arc<Buffer<IVec4>>,
+    /// For each node of the coarse levels, its restricted force and then its acceleration.
     pub(super) nodes: Arc<Buffer<Vec4>>,
     pub(super) targets: Arc<Buffer<Target>>,
     /// The pose of each target, in its garment's space.
     pub(super) goals: Arc<Buffer<Vec4>>,
     pub(super) bindings: Arc<Buffer<Binding>>,
-    /// The point that each garment's particles are measured from. It stays near them.
+    /// Each garment's floating origin, which its particles are relative to.
     pub(super) origins: Arc<Buffer<Vec4>>,
     pub(super) garments: Buffer<records::Garment>,
     pub(super) jobs: AllJobs,
@@ -96,13 +99,13 @@ impl Storage {
         })
     }
 
-    pub(super) fn holds(&self, garments: &[&Garment], roles: &[Roles]) -> bool {
+    pub(super) fn matches(&self, garments: &[&Garment], roles: &[Roles]) -> bool {
         let wanted = garments.iter().map(|garment| garment.id).zip(roles);
         self.places.iter().map(|place| (place.id, &place.roles)).eq(wanted)
     }
 
-    /// The storage for `garments`. It keeps the state of those that this one has, and uploads the
-    /// tables of new patterns. The state of new garments is left for a reset to fill.
+    /// The storage that follows this one, for `garments`. It keeps the state of those that were
+    /// here, and uploads the tables of new patterns. A reset fills in the state of new garments.
     pub(super) fn with(
         &self,
         batch: &mut Batch<'_>,
@@ -114,11 +117,13 @@ impl Storage {
         let patterns = || garments.iter().map(|garment| &*garment.pattern.0);
         let parts: Vec<_> = patterns().zip(roles.iter().copied()).collect();
         let jobs = AllJobs::new(&mut job_heap, &parts);
-        let own = |length: fn(&Data) -> u32| {
+        let per_garment = |length: fn(&PatternData) -> u32| {
             garments.iter().map(move |garment| (garment.id.0, length(&garment.pattern.0)))
         };
-        let rests =
-            parts.iter().filter(|(_, roles)| roles.itself).map(|(data, _)| data.rest_table());
+        let rests = parts
+            .iter()
+            .filter(|(_, roles)| roles.self_collision)
+            .map(|(data, _)| data.rest_table());
         let patches =
             parts.iter().filter(|(_, roles)| roles.surfaces).map(|(data, _)| data.patch_table());
         let heaps: BTreeMap<_, _> = (patterns().map(|data| (data.id, &data.heap)))
@@ -131,15 +136,17 @@ impl Storage {
         let new = Layouts {
             tables: old.tables.with(tables, vectors),
             sides: old.sides.with(sides, Buffer::<Side>::max_capacity(gpu)),
-            particles: old.particles.with(own(|data| word(data.particles.len())), vectors / 2),
-            forces: old.forces.with(own(|data| 2 * word(data.particles.len())), vectors),
-            nodes: old.nodes.with(own(Data::node_count), vectors),
-            targets: old.targets.with(own(|data| word(data.targets.len())), vectors / 2),
-            origins: old.origins.with(own(|_| 1), vectors),
+            particles: old
+                .particles
+                .with(per_garment(|data| word(data.particles.len())), vectors / 2),
+            forces: old.forces.with(per_garment(|data| 2 * word(data.particles.len())), vectors),
+            nodes: old.nodes.with(per_garment(PatternData::node_count), vectors),
+            targets: old.targets.with(per_garment(|data| word(data.targets.len())), vectors / 2),
+            origins: old.origins.with(per_garment(|_| 1), vectors),
         };
 
-        let tables = new.tables.carry(batch, &old.tables, &self.tables)?;
-        let sides = new.sides.carry(batch, &old.sides, &self.sides)?;
+        let tables = new.tables.migrate(batch, &old.tables, &self.tables)?;
+        let sides = new.sides.migrate(batch, &old.sides, &self.sides)?;
         for (&key, heap) in heaps.iter().filter(|(key, _)| !old.tables.has(**key)) {
             fill(&tables, new.tables.start(key), &heap.0)?;
         }
@@ -163,7 +170,7 @@ impl Storage {
                 node: new.nodes.start(id.0),
                 target: new.targets.start(id.0),
                 origin: new.origins.start(id.0),
-                rest: if roles.itself { new.tables.start(data.rest_table().0) } else { 0 },
+                rest: if roles.self_collision { new.tables.start(data.rest_table().0) } else { 0 },
                 patch_word: if roles.surfaces {
                     4 * new.tables.start(data.patch_table().0)
                 } else {
@@ -179,13 +186,13 @@ impl Storage {
             balls,
             tables,
             sides,
-            particles: new.particles.carry(batch, &old.particles, &self.particles)?,
-            forces: new.forces.carry(batch, &old.forces, &self.forces)?,
-            nodes: new.nodes.carry(batch, &old.nodes, &self.nodes)?,
-            targets: new.targets.carry(batch, &old.targets, &self.targets)?,
-            goals: new.targets.carry(batch, &old.targets, &self.goals)?,
-            bindings: new.targets.carry(batch, &old.targets, &self.bindings)?,
-            origins: new.origins.carry(batch, &old.origins, &self.origins)?,
+            particles: new.particles.migrate(batch, &old.particles, &self.particles)?,
+            forces: new.forces.migrate(batch, &old.forces, &self.forces)?,
+            nodes: new.nodes.migrate(batch, &old.nodes, &self.nodes)?,
+            targets: new.targets.migrate(batch, &old.targets, &self.targets)?,
+            goals: new.targets.migrate(batch, &old.targets, &self.goals)?,
+            bindings: new.targets.migrate(batch, &old.targets, &self.bindings)?,
+            origins: new.origins.migrate(batch, &old.origins, &self.origins)?,
             garments: Buffer::new(gpu, "cloth garments", word(garments.len()))?,
             jobs,
             first_job_word: 4 * new.tables.start(job_key),

@@ -1,20 +1,23 @@
-// Reading the rows of the tables in `pattern/tables.rs` and `jobs.rs`. `g` is a garment's number.
+// Provides the readers of the tables in `pattern/tables.rs`, and `job_of`. Expects `tables`,
+// `garments` and `params.jobs`. In every shader, `g` is an index into `garments`.
 
 fn word_at(at: u32) -> u32 {
     return tables[at / 4u][at % 4u];
 }
 
-// What one workgroup is to do.
+// One workgroup's share of a dispatch; see `jobs.rs`. Thread `n` usually takes `item + n`, and
+// returns if that is past the garment's last item.
 struct Job {
     garment: u32,
-    // The first particle, target, triangle, node or vertex; or which tile.
+    // The first particle, target, triangle, node or vertex within the garment, or the index of a
+    // tile.
     item: u32,
 }
 
 fn job_of(group: Workgroup) -> Job {
     let at = params.jobs + 2u * group.index;
-    let two = tables[at / 4u];
-    let job = select(two.xy, two.zw, at % 4u == 2u);
+    let two_jobs = tables[at / 4u];
+    let job = select(two_jobs.xy, two_jobs.zw, at % 4u == 2u);
     return Job(job.x, job.y);
 }
 
@@ -26,7 +29,7 @@ fn vector_row(g: u32, table: u32, row: u32) -> vec4u {
     return tables[(garments[g].first_word + table) / 4u + row];
 }
 
-// The rows of `lists.items` from the first of a list to the first after it.
+// The half-open range of rows of `lists.items` that belong to one list.
 fn list_range(g: u32, lists: ListTable, list: u32) -> vec2u {
     return vec2u(word_row(g, lists.starts, list), word_row(g, lists.starts, list + 1u));
 }
@@ -41,12 +44,13 @@ fn vertex_of_particle(g: u32, particle: u32) -> u32 {
     return word_row(g, garments[g].tables.vertex_of, particle);
 }
 
-// The target that holds a particle near the pose, or `NONE`.
+// The target that limits a particle's distance from the pose, or `NONE`.
 fn target_of_particle(g: u32, particle: u32) -> u32 {
     if garments[g].tables.target_of == NONE { return NONE; }
     return word_row(g, garments[g].tables.target_of, particle);
 }
 
+// The constant data of a target.
 struct Follower {
     rest_position: vec3f,
     max_distance: f32,

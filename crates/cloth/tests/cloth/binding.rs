@@ -64,12 +64,10 @@ fn a_garment_is_bound_where_it_is_and_let_go_with_its_body() {
     };
     assert_eq!([raise(&mut rig, 0.0), raise(&mut rig, 0.02)], [0.0; 2]);
     rig.cloth.bind(rig.id, body).unwrap();
-    let mut encoder = rig.gpu.device().create_command_encoder(&Default::default());
-    rig.cloth.step(&mut rig.gpu.batch(&mut encoder), FRAME).unwrap();
-    drop(encoder);
+    rig.drop_a_step(FRAME);
     assert_near(raise(&mut rig, 0.05), 0.03, 1e-3);
 
-    // This moves every buffer.
+    // A garment this large makes every buffer reallocate.
     rig.add(&square(20, &pinned(0..200)), flat(5.0));
     assert_near(raise(&mut rig, 0.07), 0.05, 1e-3);
     rig.cloth.remove_body(body).unwrap();

@@ -170,7 +170,7 @@ fn a_garment_that_starts_a_centimetre_inside_a_body_comes_out_calmly() {
             rig.step(FRAME);
             let positions = rig.positions();
             assert_below(furthest_apart(&before, &positions) / FRAME, 1.0);
-            assert_below(worst(strains(pattern, &positions)), 0.1);
+            assert_below(max_abs(strains(pattern, &positions)), 0.1);
             before = positions;
         }
         let is_outside = |point: &Vec3| {

@@ -23,7 +23,7 @@ fn adding_or_removing_a_garment_uploads_no_more_than_that_garment() {
     let gpu = fresh_gpu(true);
     let mut cloth = Cloth::new(&gpu, &ClothOptions::default()).unwrap();
     let first = cloth.add(&swatch(4, 1.0), Affine3A::IDENTITY).unwrap();
-    for large in both([100, 100], Vec2::ONE, &pinned(0..100)) {
+    for large in mesh_and_sheet([100, 100], Vec2::ONE, &pinned(0..100)) {
         cloth.add(&large, Affine3A::IDENTITY).unwrap();
     }
     let Some(whole) = uploaded(&gpu, &mut cloth) else {
@@ -31,7 +31,7 @@ fn adding_or_removing_a_garment_uploads_no_more_than_that_garment() {
     };
     // Together they outgrow the room that the buffers have to spare.
     for _ in 0..16 {
-        let [small, _] = both([14, 14], Vec2::ONE, &pinned(0..14));
+        let [small, _] = mesh_and_sheet([14, 14], Vec2::ONE, &pinned(0..14));
         cloth.add(&small, Affine3A::IDENTITY).unwrap();
         assert_below(uploaded(&gpu, &mut cloth).unwrap() as f32, 0.05 * whole as f32);
     }
@@ -42,7 +42,7 @@ fn adding_or_removing_a_garment_uploads_no_more_than_that_garment() {
 #[test]
 fn garments_and_bodies_that_come_and_go_leave_the_others_alone() {
     let [alone, among_others] = [false, true].map(|has_visitors| {
-        let [mesh, sheet] = both([12, 12], Vec2::splat(0.3), &pinned([0, 11]));
+        let [mesh, sheet] = mesh_and_sheet([12, 12], Vec2::splat(0.3), &pinned([0, 11]));
         let mut rig = Rig::new(&swatch(3, 1.0), flat(9.0), Fabric::COTTON);
         let kept = [&mesh, &sheet].map(|pattern| rig.add(pattern, flat(0.0)));
         rig.step(0.0425);
@@ -76,7 +76,7 @@ fn a_steady_frame_with_bodies_layers_and_holds_creates_nothing() {
     let body = cloth.add_body(&drum.body(&skin), Affine3A::IDENTITY).unwrap();
     let joints = Buffer::<Mat4>::new(&gpu, "joints", 1).unwrap();
     let (mut ids, mut created) = (Vec::new(), Vec::new());
-    for (pattern, layer) in both([8, 8], Vec2::splat(0.2), &pinned([0])).iter().zip(1..) {
+    for (pattern, layer) in mesh_and_sheet([8, 8], Vec2::splat(0.2), &pinned([0])).iter().zip(1..) {
         let id = *ids.push_mut(cloth.add(pattern, flat(0.005 * f32::from(layer))).unwrap());
         cloth.bind(id, body).unwrap();
         cloth.garment_mut(id).unwrap().set_layer(Some(layer));

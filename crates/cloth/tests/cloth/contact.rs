@@ -34,7 +34,7 @@ fn gusts_and_a_fast_sphere_leave_cloth_finite_and_outside() {
 #[test]
 fn cloth_on_an_incline_obeys_coulomb() {
     let friction = 0.5;
-    for pattern in both([5, 5], Vec2::splat(0.4), &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([5, 5], Vec2::splat(0.4), &PatternOptions::default()) {
         for degrees in [25.0_f32, 35.0] {
             let tilt = Quat::from_rotation_x(degrees.to_radians());
             let floors = [
@@ -59,7 +59,7 @@ fn cloth_on_an_incline_obeys_coulomb() {
 #[test]
 fn colliders_far_apart_all_act() {
     // Each end of the strip lands on a table of its own.
-    for pattern in both([13, 2], Vec2::new(6.0, 0.2), &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([13, 2], Vec2::new(6.0, 0.2), &PatternOptions::default()) {
         let mut rig =
             Rig::new(&pattern, flat(0.01), IDEAL.stretch_compliance(1e3).shear_compliance(1e3));
         let table =
@@ -99,7 +99,7 @@ fn a_turning_box_carries_cloth_along() {
 fn a_fast_capsule_does_not_tunnel() {
     // It moves further than its own width in a frame.
     let (radius, speed) = (0.04, 5.0);
-    for pattern in both([25, 25], Vec2::splat(0.6), &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([25, 25], Vec2::splat(0.6), &PatternOptions::default()) {
         let mut rig = Rig::new(&pattern, Affine3A::IDENTITY, Fabric::COTTON);
         rig.cloth.set_environment(Environment::default().gravity(Vec3::ZERO)).unwrap();
         let mut z = -0.21;

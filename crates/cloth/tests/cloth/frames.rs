@@ -9,7 +9,7 @@ use test_support::{FutureExt, assert_error};
 use crate::rig::*;
 
 fn patterns() -> [Pattern; 2] {
-    both([9, 7], Vec2::ONE, &pinned([0, 8]))
+    mesh_and_sheet([9, 7], Vec2::ONE, &pinned([0, 8]))
 }
 
 fn windy(pattern: &Pattern) -> Rig {
@@ -41,14 +41,22 @@ fn a_long_or_empty_frame_is_safe() {
 }
 
 #[test]
+fn the_topology_and_the_buffers_gain_a_garment_with_the_next_step() {
+    let [_, sheet] = patterns();
+    let mut rig = Rig::new(&sheet, flat(0.0), Fabric::COTTON);
+    assert!(rig.cloth.topology().indices().is_empty() && rig.positions().is_empty());
+    rig.step(0.0);
+    assert_eq!(rig.cloth.topology().indices(), sheet.indices());
+}
+
+#[test]
 fn a_dropped_step_has_not_happened() {
     let [mesh, sheet] = patterns();
     let [plain, dropping] = [false, true].map(|drops| {
         let mut rig = windy(&sheet);
         let step = |rig: &mut Rig| {
             for _ in 0..2 * u32::from(drops) {
-                let mut encoder = rig.gpu.device().create_command_encoder(&Default::default());
-                rig.cloth.step(&mut rig.gpu.batch(&mut encoder), 0.0125).unwrap();
+                rig.drop_a_step(0.0125);
             }
             rig.step(0.0125);
         };

@@ -8,7 +8,7 @@ use crate::rig::*;
 #[test]
 fn a_grabbed_corner_goes_where_it_is_told_and_the_cloth_follows() {
     // Fine enough to have a coarser level, and far from the world's origin.
-    for pattern in both([16, 16], Vec2::splat(0.3), &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([16, 16], Vec2::splat(0.3), &PatternOptions::default()) {
         let mut rig = Rig::new(&pattern, shift(20.0, 0.0, 0.0) * flat(0.0), IDEAL.damping(8.0));
         rig.step(0.0);
         let start = rig.positions()[15];
@@ -27,7 +27,7 @@ fn a_grabbed_corner_goes_where_it_is_told_and_the_cloth_follows() {
                 strains.iter().map(|it| it.abs()).sum::<f32>() / strains.len() as f32,
                 0.01,
             );
-            assert_below(worst(strains), 0.25);
+            assert_below(max_abs(strains), 0.25);
         }
         assert_below(mean(&rig.positions()).y, 0.1);
     }
@@ -35,7 +35,7 @@ fn a_grabbed_corner_goes_where_it_is_told_and_the_cloth_follows() {
 
 #[test]
 fn a_vertex_is_pinned_where_it_is_until_it_is_released() {
-    for pattern in both([5, 5], Vec2::splat(0.3), &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([5, 5], Vec2::splat(0.3), &PatternOptions::default()) {
         let mut rig = Rig::new(&pattern, Affine3A::IDENTITY, Fabric::COTTON.damping(10.0));
         let caught = rig.run(1)[2];
         rig.garment().pin(2).unwrap();
@@ -66,7 +66,7 @@ fn released_cloth_is_thrown() {
 
 #[test]
 fn a_patterns_pins_and_their_attachments_let_go_until_a_reset() {
-    for pattern in both([5, 5], Vec2::splat(0.3), &pinned(0..5)) {
+    for pattern in mesh_and_sheet([5, 5], Vec2::splat(0.3), &pinned(0..5)) {
         let mut rig = Rig::new(&pattern, Affine3A::IDENTITY, IDEAL);
         let hanging = rig.run(1);
         (0..5).for_each(|pin| rig.garment().release(pin).unwrap());
@@ -102,7 +102,7 @@ fn any_copy_of_a_welded_vertex_holds_them_all() {
     rig.garment().grab(copies[5], Vec3::Z * 0.05).unwrap();
     let positions = rig.run(1);
     assert_below(
-        worst(copies.iter().map(|&at| positions[at as usize].distance(Vec3::Z * 0.05))),
+        max_abs(copies.iter().map(|&at| positions[at as usize].distance(Vec3::Z * 0.05))),
         1e-6,
     );
     rig.garment().release(copies[2]).unwrap();
@@ -118,8 +118,7 @@ fn holds_outlast_a_dropped_step_and_new_garments() {
         rig.garment().pin(12).unwrap();
         rig.garment().release(0).unwrap();
         if disturbs {
-            let mut encoder = rig.gpu.device().create_command_encoder(&Default::default());
-            rig.cloth.step(&mut rig.gpu.batch(&mut encoder), FRAME).unwrap();
+            rig.drop_a_step(FRAME);
         }
         rig.run(1);
         if disturbs {

@@ -7,8 +7,8 @@ use crate::rig::*;
 
 const THICKNESS: f32 = Fabric::COTTON.thickness;
 
-/// A level metre that is all pins, facing up, and a free square at `height` over it.
-fn over_a_stage(layers: [Option<u16>; 2], height: f32, fabric: Fabric) -> (Rig, GarmentId) {
+/// A level square metre that is all pins and faces up, and a free square at `height` over it.
+fn over_pinned_sheet(layers: [Option<u16>; 2], height: f32, fabric: Fabric) -> (Rig, GarmentId) {
     let mut rig = Rig::new(&square(6, &pinned(0..36)), flat(0.0), fabric);
     let free = rig.add(&swatch(5, 0.3), flat(height) * Affine3A::from_rotation_z(0.3));
     rig.garment().set_layer(layers[0]);
@@ -18,7 +18,7 @@ fn over_a_stage(layers: [Option<u16>; 2], height: f32, fabric: Fabric) -> (Rig, 
 
 #[test]
 fn garments_collide_only_if_both_have_a_layer() {
-    let (mut rig, free) = over_a_stage([None; 2], 0.05, IDEAL);
+    let (mut rig, free) = over_pinned_sheet([None; 2], 0.05, IDEAL);
     for layers in
         [[None, None], [Some(0), None], [None, Some(1)], [Some(3), Some(3)], [Some(0), Some(1)]]
     {
@@ -38,7 +38,7 @@ fn garments_collide_only_if_both_have_a_layer() {
 fn a_higher_layer_comes_back_out_and_an_equal_one_keeps_its_side() {
     for (layer, side) in [(1, 1.0), (0, -1.0)] {
         let (mut rig, free) =
-            over_a_stage([Some(0), Some(layer)], -0.01, Fabric::COTTON.damping(10.0));
+            over_pinned_sheet([Some(0), Some(layer)], -0.01, Fabric::COTTON.damping(10.0));
         // It is pressed against the side that it should end on.
         rig.set_gravity(Vec3::NEG_Y * G * side);
         rig.run(5);
@@ -67,7 +67,7 @@ fn a_garment_that_falls_on_a_hanging_one_never_crosses_it() {
 #[test]
 fn a_layer_on_a_sloping_one_obeys_coulomb() {
     // The friction between two fabrics is the mean of theirs.
-    let (mut rig, free) = over_a_stage([Some(0); 2], THICKNESS, IDEAL.friction(0.3));
+    let (mut rig, free) = over_pinned_sheet([Some(0); 2], THICKNESS, IDEAL.friction(0.3));
     rig.edit(free).set_fabric(IDEAL.friction(0.7)).unwrap();
     for degrees in [22.0_f32, 35.0] {
         let (sin, cos) = degrees.to_radians().sin_cos();

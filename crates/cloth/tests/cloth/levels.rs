@@ -1,4 +1,5 @@
-//! Patterns fine enough to have coarser levels: what those must leave alone, and what they can reach.
+//! Patterns fine enough to have coarse levels: the motion that levels must not change, and the
+//! stiffness that they make possible.
 
 use cloth::glam::{Affine3A, UVec2, Vec2, Vec3};
 use cloth::{ClothOptions, Fabric, Pattern, PatternOptions};
@@ -10,7 +11,7 @@ const EDGE: f32 = 0.01;
 
 /// The cells of a grid that `keep` picks, with x to the right and rows running down from the origin.
 /// Every triangle has vertices of its own, so the mesh is all seams.
-fn cut(cells: [u32; 2], keep: impl Fn(UVec2) -> bool) -> Mesh {
+fn cut_from_grid(cells: [u32; 2], keep: impl Fn(UVec2) -> bool) -> Mesh {
     let cells =
         (0..cells[1]).flat_map(|row| (0..cells[0]).map(move |column| UVec2::new(column, row)));
     let corners = [[0, 0], [0, 1], [1, 0], [1, 0], [0, 1], [1, 1]].map(UVec2::from);
@@ -31,13 +32,13 @@ fn vertices(mesh: &Mesh, is_wanted: impl Fn(UVec2) -> bool) -> Vec<u32> {
         .collect()
 }
 
-fn those(positions: &[Vec3], vertices: &[u32]) -> Vec<Vec3> {
+fn select(positions: &[Vec3], vertices: &[u32]) -> Vec<Vec3> {
     vertices.iter().map(|&vertex| positions[vertex as usize]).collect()
 }
 
 #[test]
 fn a_loose_piece_falls_freely_from_a_millimetre_under_another() {
-    let (panel, scrap) = (cut([20, 20], |_| true), cut([1, 1], |_| true));
+    let (panel, scrap) = (cut_from_grid([20, 20], |_| true), cut_from_grid([1, 1], |_| true));
     let mesh = panel
         .clone()
         .joined(&panel.moved(shift(0.0, 0.0, -0.001)))
@@ -46,7 +47,7 @@ fn a_loose_piece_falls_freely_from_a_millimetre_under_another() {
     let positions = Rig::new(&mesh.pattern(&pinned(pins)), flat(0.0), IDEAL).run(2);
     let (held, fallen) = positions.split_at(panel.positions.len());
     // It sags by the slack of its attachments, while the others fall 0.2 m.
-    assert_below(worst(held.iter().map(|point| point.y)), 0.02);
+    assert_below(max_abs(held.iter().map(|point| point.y)), 0.02);
     let expected = mesh.moved(flat(-G * 0.04 / 2.0)).positions;
     assert_below(furthest_apart(fallen, &expected[held.len()..]), 0.002);
 }
@@ -58,12 +59,12 @@ fn a_flap_in_a_hole_swings_as_it_does_alone() {
     let is_frame = |cell: UVec2| !(2..12).contains(&cell.x) || !(2..23).contains(&cell.y);
     let is_free = |place: UVec2| (3..=11).contains(&place.x) && (3..=22).contains(&place.y);
     let [alone, framed] = [false, true].map(|has_frame| {
-        let mesh = cut([14, 25], |cell| is_flap(cell) || (has_frame && is_frame(cell)));
+        let mesh = cut_from_grid([14, 25], |cell| is_flap(cell) || (has_frame && is_frame(cell)));
         let pattern =
             mesh.pattern(&pinned(vertices(&mesh, |place| !is_free(place))).attachments(0));
         let mut rig = Rig::new(&pattern, flat(0.0), Fabric::COTTON.drag(0.0));
         let tip = vertices(&mesh, |place| is_free(place) && place.y == 22);
-        [(); 3].map(|()| mean(&those(&rig.run(1), &tip)))
+        [(); 3].map(|()| mean(&select(&rig.run(1), &tip)))
     });
     assert_below(alone[1].y, -0.15);
     // The frame changes where the levels have their nodes. The tip travels about 0.3 m.
@@ -73,7 +74,7 @@ fn a_flap_in_a_hole_swings_as_it_does_alone() {
 #[test]
 fn narrow_straps_droop_by_their_own_stiffness() {
     // Three straps, one cell wide and one apart, stick out from a panel. The middle one is held up.
-    let mesh = cut([25, 22], |cell| cell.y < 12 || [10, 12, 14].contains(&cell.x));
+    let mesh = cut_from_grid([25, 22], |cell| cell.y < 12 || [10, 12, 14].contains(&cell.x));
     let pins = vertices(&mesh, |place| place.y <= 12 || [12, 13].contains(&place.x));
     // From midway between the last two pinned rows. The elastica's chord is then 41.5° below level.
     let length = 10.5 * EDGE;
@@ -81,7 +82,7 @@ fn narrow_straps_droop_by_their_own_stiffness() {
     let positions = Rig::new(&mesh.pattern(&pinned(pins)), flat(0.0), fabric.damping(25.0)).run(8);
     for column in [10, 14] {
         let tip = vertices(&mesh, |place| place.y == 22 && (column..column + 2).contains(&place.x));
-        let chord = mean(&those(&positions, &tip)) - Vec3::Z * 11.5 * EDGE;
+        let chord = mean(&select(&positions, &tip)) - Vec3::Z * 11.5 * EDGE;
         assert_near((-chord.y).atan2(chord.z).to_degrees(), 41.5, 6.0 / 41.5);
     }
 }
@@ -95,7 +96,7 @@ fn a_seam_changes_nothing() {
     let [one_piece, pieces] = [whole.pattern(&pinned(0..21)), sewn.pattern(&pinned(pins))]
         .map(|pattern| Rig::new(&pattern, flat(0.0), Fabric::COTTON).run(2));
     assert_below(mean(&one_piece).y, -0.05);
-    assert_below(furthest_apart(&those(&one_piece, &whole.indices), &pieces), 0.005);
+    assert_below(furthest_apart(&select(&one_piece, &whole.indices), &pieces), 0.005);
 }
 
 fn effective(pattern: &Pattern, fabric: Fabric, substep_rate: u32) -> Fabric {
@@ -107,7 +108,7 @@ fn effective(pattern: &Pattern, fabric: Fabric, substep_rate: u32) -> Fabric {
 #[test]
 fn a_fabric_that_can_be_reached_is_reported_as_it_is() {
     for side in [8, 32, 128] {
-        for pattern in both([side; 2], Vec2::ONE, &PatternOptions::default()) {
+        for pattern in mesh_and_sheet([side; 2], Vec2::ONE, &PatternOptions::default()) {
             assert_eq!(effective(&pattern, Fabric::JERSEY, 1200), Fabric::JERSEY, "{pattern:?}");
         }
     }

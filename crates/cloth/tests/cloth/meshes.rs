@@ -54,7 +54,7 @@ fn momenta(rig: &mut Rig, areas: &[f32], pivot: Vec3) -> (Vec3, Vec3) {
 #[test]
 fn momentum_is_kept() {
     // Large enough for several patches and tiles.
-    let patterns = both([33, 20], Vec2::new(1.0, 0.6), &PatternOptions::default());
+    let patterns = mesh_and_sheet([33, 20], Vec2::new(1.0, 0.6), &PatternOptions::default());
     for (pattern, is_sheet) in patterns.iter().zip([false, true]) {
         let (mut rig, areas) = (stirred(pattern), areas(pattern, is_sheet));
         let early = momenta(&mut rig, &areas, Vec3::ONE);
@@ -67,7 +67,9 @@ fn momentum_is_kept() {
 
 #[test]
 fn cloth_pinned_at_a_corner_does_not_spin_up() {
-    for (pattern, is_sheet) in both([10, 10], Vec2::ONE, &pinned([0])).iter().zip([false, true]) {
+    for (pattern, is_sheet) in
+        mesh_and_sheet([10, 10], Vec2::ONE, &pinned([0])).iter().zip([false, true])
+    {
         let (mut rig, areas) = (stirred(pattern), areas(pattern, is_sheet));
         let pin = rig.positions()[0];
         let early = momenta(&mut rig, &areas, pin).1;
@@ -103,11 +105,9 @@ fn bending_returns_to_the_angles_at_rest() {
 #[test]
 fn seams_are_welded_and_keep_their_vertices() {
     let sheet = square(30, &PatternOptions::default());
-    let rest: Vec<_> = sheet.positions().collect();
-    let soup: Vec<_> = sheet.indices().iter().map(|&vertex| rest[vertex as usize]).collect();
-    let corners: Vec<u32> = (0..).take(soup.len()).collect();
-    let pins = corners.iter().copied().filter(|&corner| sheet.indices()[corner as usize] < 30);
-    let pattern = Pattern::mesh(&soup, &corners, &pinned(pins)).unwrap();
+    let soup = Mesh::of(&sheet).unwelded();
+    let pins = soup.indices.iter().copied().filter(|&corner| sheet.indices()[corner as usize] < 30);
+    let pattern = soup.pattern(&pinned(pins));
     assert_eq!((pattern.particle_count(), pattern.vertex_count()), (900, 29 * 29 * 6));
 
     let mut rig = Rig::new(&pattern, flat(0.0), Fabric::COTTON);
@@ -119,7 +119,7 @@ fn seams_are_welded_and_keep_their_vertices() {
         assert_eq!(*seen.entry(vertex).or_insert(own), own);
     }
     assert_below(mean(&positions).y, -0.1);
-    assert_below(worst(strains(&pattern, &positions)), 0.03);
+    assert_below(max_abs(strains(&pattern, &positions)), 0.03);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn fins_slivers_fans_and_loose_pieces_hold_together() {
     indices.truncate(indices.len() - 300);
     indices.drain(15..);
     let fins = Pattern::mesh(&positions, &indices, &PatternOptions::default()).unwrap();
-    assert_below(worst(strains(&fins, &after)), 0.01);
+    assert_below(max_abs(strains(&fins, &after)), 0.01);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_garment_that_does_not_fit_is_refused_and_the_rest_carry_on() {
     let mut cloth = Cloth::new(&gpu, &ClothOptions::default()).unwrap();
     // Each is a pattern of its own, with tables of its own.
     let refusal = (0..100).find_map(|_| {
-        let [mesh, _] = both([20, 20], Vec2::splat(0.2), &pinned([0]));
+        let [mesh, _] = mesh_and_sheet([20, 20], Vec2::splat(0.2), &pinned([0]));
         cloth.add(&mesh, Affine3A::IDENTITY).err()
     });
     assert!(refusal.unwrap().to_string().contains("max_storage_buffer_binding_size"));

@@ -10,7 +10,7 @@ use crate::rig::*;
 
 #[test]
 fn pins_do_not_trail_and_attachments_follow() {
-    for pattern in both([12, 12], Vec2::ONE, &pinned([0, 11])) {
+    for pattern in mesh_and_sheet([12, 12], Vec2::ONE, &pinned([0, 11])) {
         let rest: Vec<_> = pattern.positions().collect();
         let mut rig = Rig::new(&pattern, Affine3A::IDENTITY, Fabric::COTTON);
         for frame in 0..20 {
@@ -88,7 +88,7 @@ fn vertices_are_pinned_held_or_free_of_a_skinned_or_a_posed_shape() {
             .collect()
     };
     let place = Affine3A::from_translation(Vec3::X * 7.0);
-    for pattern in both([6, 6], Vec2::ONE, &options) {
+    for pattern in mesh_and_sheet([6, 6], Vec2::ONE, &options) {
         for by_joints in [true, false] {
             let mut rig = Rig::new(&pattern, place, Fabric::COTTON);
             let mut step = |time: f32, seconds| {
@@ -108,10 +108,10 @@ fn vertices_are_pinned_held_or_free_of_a_skinned_or_a_posed_shape() {
                     .map(|(goal, point)| goal.distance(point))
                     .collect::<Vec<_>>()
             };
-            assert_below(worst(step(0.0, 0.0)), 1e-5);
+            assert_below(max_abs(step(0.0, 0.0)), 1e-5);
             let off = (1..=4).map(|tenth| step(0.05 * tenth as f32, 0.1)).last().unwrap();
-            assert_below(worst(off[..6].to_vec()), 1e-5);
-            assert_near(worst(off[6..12].to_vec()), 0.01, 0.01);
+            assert_below(max_abs(off[..6].to_vec()), 1e-5);
+            assert_near(max_abs(off[6..12].to_vec()), 0.01, 0.01);
             assert_below(0.1, off[35]);
         }
     }
@@ -121,7 +121,7 @@ fn vertices_are_pinned_held_or_free_of_a_skinned_or_a_posed_shape() {
 fn a_teleport_keeps_the_motion_and_a_reset_forgets_it() {
     let jump =
         Affine3A::from_rotation_translation(Quat::from_rotation_y(2.0), Vec3::new(300.0, 5.0, 0.0));
-    for pattern in both([8, 8], Vec2::ONE, &pinned(0..8)) {
+    for pattern in mesh_and_sheet([8, 8], Vec2::ONE, &pinned(0..8)) {
         let [mut stays, mut jumps] =
             [(); 2].map(|()| Rig::new(&pattern, flat(0.0), Fabric::COTTON));
         let first = stays.run(2);

@@ -1,15 +1,15 @@
 //! A cloth that starts with one garment, and the measurements that the tests share.
 
-use cloth::glam::{Affine3A, Quat, Vec2, Vec3};
+use cloth::glam::{Affine3A, Vec2, Vec3};
 use cloth::gpu_core::{Gpu, wgpu};
 use cloth::{
     BodyId, BodyMesh, BodyOptions, Cloth, ClothOptions, Collider, Environment, Fabric, Garment,
     GarmentId, Pattern, PatternOptions, StepOptions,
 };
+pub(crate) use cloth_scenes::{FRAME, level as flat};
 use cloth_scenes::{crossing_edges, tube};
 use test_support::FutureExt;
 
-pub(crate) const FRAME: f32 = 1.0 / 60.0;
 pub(crate) const G: f32 = 9.81;
 /// Does not stretch, does not resist bending, and loses nothing to the air.
 pub(crate) const IDEAL: Fabric = Fabric::COTTON
@@ -84,7 +84,7 @@ impl Rig {
         self.positions()
     }
 
-    /// Those of all the garments.
+    /// The positions of all the garments.
     pub(crate) fn positions(&self) -> Vec<Vec3> {
         points(&self.cloth.positions().read(..).block_on().unwrap())
     }
@@ -99,11 +99,17 @@ impl Rig {
         Mesh { positions: self.positions_of(id), indices }
     }
 
+    /// Records a step, and drops its encoder without submitting it.
+    pub(crate) fn drop_a_step(&mut self, seconds: f32) {
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        self.cloth.step(&mut self.gpu.batch(&mut encoder), seconds).unwrap();
+    }
+
     pub(crate) fn overflows(&self) -> u32 {
         self.cloth.overflows().read(..).block_on().unwrap()[0]
     }
 
-    /// Whether it is slow enough that long runs are cut short.
+    /// Whether the adapter is a software one, on which long runs are cut short.
     pub(crate) fn is_software() -> bool {
         test_support::baseline_gpu().info().device_type == wgpu::DeviceType::Cpu
     }
@@ -159,7 +165,7 @@ impl Mesh {
         BodyMesh::new(&self.positions, &self.indices, options).unwrap()
     }
 
-    /// The edges of either that pass through the other.
+    /// The number of edges of either mesh that pass through the other.
     pub(crate) fn crossings(&self, other: &Self) -> usize {
         let [one, other] = [self, other].map(|mesh| (&mesh.positions[..], &mesh.indices[..]));
         crossing_edges(one, other).len() + crossing_edges(other, one).len()
@@ -192,19 +198,15 @@ pub(crate) fn square(side: u32, options: &PatternOptions) -> Pattern {
     Pattern::sheet([side; 2], Vec2::ONE, options).unwrap()
 }
 
-/// The same rectangle as a sheet and as a mesh, which have kernels of their own.
-pub(crate) fn both(particles: [u32; 2], size: Vec2, options: &PatternOptions) -> [Pattern; 2] {
+/// The same rectangle as a mesh and as a sheet, which run different kernels.
+pub(crate) fn mesh_and_sheet(
+    particles: [u32; 2],
+    size: Vec2,
+    options: &PatternOptions,
+) -> [Pattern; 2] {
     let sheet = Pattern::sheet(particles, size, options).unwrap();
     let positions: Vec<_> = sheet.positions().collect();
     [Pattern::mesh(&positions, sheet.indices(), options).unwrap(), sheet]
-}
-
-/// Lays a sheet flat at `height`, facing up, with its rows running along +z.
-pub(crate) fn flat(height: f32) -> Affine3A {
-    Affine3A::from_rotation_translation(
-        Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2),
-        Vec3::Y * height,
-    )
 }
 
 pub(crate) fn mean(points: &[Vec3]) -> Vec3 {
@@ -212,14 +214,14 @@ pub(crate) fn mean(points: &[Vec3]) -> Vec3 {
         .as_vec3()
 }
 
-/// The greatest of some values, or NaN if there is one.
-pub(crate) fn worst(values: impl IntoIterator<Item = f32>) -> f32 {
+/// The greatest absolute value, or NaN if there is one.
+pub(crate) fn max_abs(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap()
 }
 
 pub(crate) fn furthest_apart(a: &[Vec3], b: &[Vec3]) -> f32 {
     assert_eq!(a.len(), b.len());
-    worst(a.iter().zip(b).map(|(a, b)| a.distance(*b)))
+    max_abs(a.iter().zip(b).map(|(a, b)| a.distance(*b)))
 }
 
 /// The strain of each side of each triangle.

@@ -1,8 +1,8 @@
 //! Cloth that meets itself.
 
 use cloth::glam::{Affine3A, DVec3, Quat, Vec2, Vec3};
-use cloth::{Cloth, ClothOptions, Collider, Contact, Fabric, Pattern, PatternOptions};
-use test_support::{FutureExt, assert_error, baseline_gpu};
+use cloth::{Cloth, ClothOptions, Contact, Fabric, Pattern, PatternOptions};
+use test_support::{assert_error, baseline_gpu};
 
 use crate::rig::*;
 
@@ -45,7 +45,8 @@ fn intersecting(indices: &[u32], positions: &[Vec3]) -> f32 {
     cut.iter().filter(|&&cut| cut).count() as f32 / cut.len() as f32
 }
 
-/// Drops a sheet nearly edge first, and a little askew, onto a floor.
+/// Drops a sheet nearly edge first, and a little askew, onto a floor. Returns the fraction of its
+/// triangles that intersect at the end, and the count of overflows.
 fn pile(
     pattern: &Pattern,
     options: &ClothOptions,
@@ -59,14 +60,11 @@ fn pile(
         Affine3A::from_rotation_translation(askew, Vec3::Y * 0.6),
         Fabric::COTTON.thickness(0.002),
     );
-    rig.garment().set_colliders(&[Collider::plane(Vec3::ZERO, Vec3::Y)]).unwrap();
+    rig.garment().set_colliders(&[floor()]).unwrap();
     rig.garment().set_self_collision(self_collision);
     let positions = rig.run(tenths);
     assert_below(mean(&positions).y, 0.25);
-    (
-        intersecting(pattern.indices(), &positions),
-        rig.cloth.overflows().read(..).block_on().unwrap()[0],
-    )
+    (intersecting(pattern.indices(), &positions), rig.overflows())
 }
 
 #[test]
@@ -75,7 +73,7 @@ fn a_pile_does_not_pass_through_itself() {
     let (sizes, tenths): (&[_], _) =
         if Rig::is_software() { (&[[14, 28]], 7) } else { (&[[48, 96], [128, 256]], 30) };
     for &size in sizes {
-        for pattern in both(size, Vec2::new(0.5, 1.0), &PatternOptions::default()) {
+        for pattern in mesh_and_sheet(size, Vec2::new(0.5, 1.0), &PatternOptions::default()) {
             let (cut, overflows) = pile(&pattern, &ClothOptions::default(), true, tenths);
             let without = pile(&pattern, &ClothOptions::default(), false, tenths).0;
             println!("{size:?}: {cut} cut with {overflows} overflows, against {without}");
@@ -88,7 +86,11 @@ fn a_pile_does_not_pass_through_itself() {
 fn lists_that_overflow_say_so() {
     let pattern =
         Pattern::sheet([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()).unwrap();
-    assert!(pile(&pattern, &ClothOptions::default().max_neighbors(2), true, 6).1 > 0);
+    for options in
+        [ClothOptions::default().max_neighbors(2), ClothOptions::default().max_contacts(4)]
+    {
+        assert!(pile(&pattern, &options, true, 6).1 > 0, "{options:?}");
+    }
 }
 
 #[test]
@@ -116,16 +118,9 @@ fn memory_for_contact_grows_in_proportion_to_the_triangles() {
 }
 
 #[test]
-fn a_full_list_of_contacts_says_so() {
-    let pattern =
-        Pattern::sheet([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()).unwrap();
-    assert!(pile(&pattern, &ClothOptions::default().max_contacts(4), true, 6).1 > 0);
-}
-
-#[test]
 fn particles_keep_a_pile_out_of_itself() {
     let options = ClothOptions::default().contact(Contact::Particles);
-    for pattern in both([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([14, 28], Vec2::new(0.5, 1.0), &PatternOptions::default()) {
         assert_eq!(pile(&pattern, &options, true, 7), (0.0, 0));
     }
 }

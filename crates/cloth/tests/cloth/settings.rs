@@ -77,7 +77,7 @@ fn bad_values_are_named_and_change_nothing() {
 
 #[test]
 fn extreme_fabrics_stay_finite() {
-    for pattern in both([5, 5], Vec2::ONE, &pinned(0..5)) {
+    for pattern in mesh_and_sheet([5, 5], Vec2::ONE, &pinned(0..5)) {
         let mut rig = Rig::new(&pattern, flat(0.0), Fabric::COTTON);
         rig.cloth.set_environment(Environment::default().wind(Vec3::splat(50.0))).unwrap();
         rig.garment().set_colliders(&[Collider::sphere(Vec3::ZERO, 0.2)]).unwrap();

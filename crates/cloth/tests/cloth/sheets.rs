@@ -5,23 +5,24 @@ use cloth::{ClothOptions, Environment, Fabric, Pattern, PatternOptions};
 
 use crate::rig::*;
 
-/// At 100 substeps, one of gravity is about one f32 step of the larger cloth's coordinates.
+/// At 100 substeps a frame, one substep of gravity is about one ulp of the larger cloth's
+/// coordinates.
 #[test]
 fn free_fall_is_a_parabola_without_strain() {
     for (substeps, size) in [(20, 1.0), (100, 1.3), (100, 5.0)] {
-        let patterns = both([4, 4], Vec2::splat(size), &PatternOptions::default());
+        let patterns = mesh_and_sheet([4, 4], Vec2::splat(size), &PatternOptions::default());
         for (kind, pattern) in ["mesh", "sheet"].into_iter().zip(patterns) {
             println!("a {kind} of {size} m at {substeps} substeps");
             let options = ClothOptions::default().substep_rate(60 * substeps);
             let positions = Rig::with(&options, &pattern, Affine3A::IDENTITY, IDEAL).run(20);
             assert_near(-mean(&positions).y, G * 2.0, 0.005);
-            assert_below(worst(strains(&pattern, &positions)), 1e-4);
+            assert_below(max_abs(strains(&pattern, &positions)), 1e-4);
         }
     }
 }
 
 /// At this spacing cotton bends as stiffly as a substep allows, as in a curtain of a million
-/// triangles. Softer fabrics hold over more of their corrections instead.
+/// triangles.
 #[test]
 fn a_fine_sheet_stays_calm_at_any_bending() {
     let sheet = Pattern::sheet([24, 24], Vec2::splat(0.07), &pinned(0..24)).unwrap();
@@ -29,7 +30,7 @@ fn a_fine_sheet_stays_calm_at_any_bending() {
         let positions =
             Rig::new(&sheet, flat(0.0), Fabric::COTTON.bending_stiffness(bending)).run(4);
         assert!(positions.iter().all(|position| position.is_finite()));
-        assert_below(worst(strains(&sheet, &positions)), 0.05);
+        assert_below(max_abs(strains(&sheet, &positions)), 0.05);
     }
 }
 
@@ -77,7 +78,7 @@ fn damped_cloth_comes_to_rest() {
 #[test]
 fn the_drape_is_the_same_a_kilometre_away() {
     let far = Vec3::new(1000.0, 1000.0, -1000.0);
-    for pattern in both([9, 9], Vec2::ONE, &pinned(0..9)) {
+    for pattern in mesh_and_sheet([9, 9], Vec2::ONE, &pinned(0..9)) {
         let here = Rig::new(&pattern, flat(0.0), Fabric::COTTON).run(5);
         let there =
             Rig::new(&pattern, Affine3A::from_translation(far) * flat(0.0), Fabric::COTTON).run(5);
@@ -106,7 +107,7 @@ fn tiles_leave_no_seams() {
     let positions = Rig::new(&sheet, flat(0.0), Fabric::COTTON).run(1);
     assert_below(positions[67 * 60].y, -0.03);
     for row in positions.chunks(67) {
-        assert_below(worst(row[20..46].iter().zip(&row[22..]).map(|(a, b)| a.y - b.y)), 2e-5);
+        assert_below(max_abs(row[20..46].iter().zip(&row[22..]).map(|(a, b)| a.y - b.y)), 2e-5);
     }
 }
 
@@ -116,7 +117,7 @@ fn a_cantilever_droops_alike_at_every_resolution() {
         // The metre starts midway between the two pinned rows.
         let spacing = 1.0 / (segments as f32 + 0.5);
         let size = Vec2::new(2.0, segments as f32 + 1.0) * spacing;
-        for strip in both([3, segments + 2], size, &pinned(0..6)) {
+        for strip in mesh_and_sheet([3, segments + 2], size, &pinned(0..6)) {
             let fabric = IDEAL.bending_stiffness(IDEAL.density * G / 8.0).damping(8.0);
             let options = ClothOptions::default().substep_rate(3000);
             let positions = Rig::with(&options, &strip, flat(0.0), fabric).run(15);
@@ -128,7 +129,7 @@ fn a_cantilever_droops_alike_at_every_resolution() {
 
 #[test]
 fn a_flat_sheet_falls_at_its_terminal_speed() {
-    for pattern in both([6, 6], Vec2::ONE, &PatternOptions::default()) {
+    for pattern in mesh_and_sheet([6, 6], Vec2::ONE, &PatternOptions::default()) {
         let mut rig = Rig::new(&pattern, flat(0.0), IDEAL.drag(1.2));
         let (early, late) = (mean(&rig.run(7)), mean(&rig.run(1)));
         let air = Environment::default().air_density;
@@ -154,8 +155,8 @@ fn gusts_travel_with_the_wind() {
         let frames: Vec<_> = (0..5).map(|_| rig.run(1)).collect();
         let acceleration =
             |t: usize, i: usize| frames[t][i].z - 2.0 * frames[t + 1][i].z + frames[t + 2][i].z;
-        let along = worst((1..30).map(|i| acceleration(0, i) / acceleration(0, 0) - 1.0));
-        (along, worst((0..30).map(|i| acceleration(2, i) / acceleration(0, i) - 1.0)))
+        let along = max_abs((1..30).map(|i| acceleration(0, i) / acceleration(0, 0) - 1.0));
+        (along, max_abs((0..30).map(|i| acceleration(2, i) / acceleration(0, i) - 1.0)))
     };
     let (steady, gusty) = (pushed(0.0), pushed(0.5));
     assert_below(steady.0.max(steady.1), 0.1);

@@ -14,20 +14,20 @@ use crate::{assert_taut, cases, is_software};
 
 const KINDS: [Kind; 2] = [Kind::Sheet, Kind::Mesh];
 
-/// For scenes that take a software adapter minutes.
+/// Sheets only on a software adapter, for scenes that take it minutes.
 fn affordable_kinds() -> &'static [Kind] {
     if is_software() { &KINDS[..1] } else { &KINDS }
 }
 
 #[track_caller]
-fn assert_missed_nothing(scene: &Scene) {
+fn assert_no_overflows(scene: &Scene) {
     assert_eq!(block_on(scene.cloth.overflows().read(..)).unwrap(), [0]);
 }
 
 /// Runs some frames. After each, the cloth has crossed neither itself nor the `obstacle`, which is
 /// then at `place`. Returns the mean height in each frame.
 #[track_caller]
-fn keeps_clear(
+fn assert_no_crossings(
     scene: &mut Scene,
     frames: u32,
     obstacle: (&[Vec3], &[u32]),
@@ -42,7 +42,7 @@ fn keeps_clear(
         assert_eq!(crossings, [0; 3], "frame {frame} of {} vertices", points.len());
         heights.push(points.iter().map(|point| point.y).sum::<f32>() / points.len() as f32);
     }
-    assert_missed_nothing(scene);
+    assert_no_overflows(scene);
     heights
 }
 
@@ -67,7 +67,7 @@ fn a_pile_crosses_nothing_and_comes_to_rest() {
         assert_eq!(seen.crossings, 0, "{case:?}");
         assert_taut(&seen.strain, case);
         assert!(seen.final_speed < 0.01, "{case:?}: {} m/s", seen.final_speed);
-        assert_missed_nothing(&scene);
+        assert_no_overflows(&scene);
     }
 }
 
@@ -87,7 +87,7 @@ fn a_twist_crosses_nothing() {
         } else {
             assert_taut(&seen.strain, case);
         }
-        assert_missed_nothing(&scene);
+        assert_no_overflows(&scene);
     }
 }
 
@@ -117,7 +117,7 @@ fn a_coarse_sheet_stays_on_a_table_and_on_a_thin_rod() {
     for kind in KINDS {
         for (collider, (points, indices)) in &shapes {
             let mut scene = table(&gpu(), kind, &[*collider]).unwrap();
-            let heights = keeps_clear(&mut scene, 90, (points, indices), |_| Vec3::ZERO);
+            let heights = assert_no_crossings(&mut scene, 90, (points, indices), |_| Vec3::ZERO);
             assert_falls_freely(&heights[..12]);
             assert!(heights[89] > -0.35, "{kind:?} has slipped off {collider:?}");
         }
@@ -130,7 +130,7 @@ fn a_sheet_that_is_dropped_on_the_bunny_crosses_nothing() {
     let bunny = (&bunny.positions[..], &bunny.indices[..]);
     for (kind, side) in cases(&[Kind::Sheet], &[24], &[64, 128]) {
         let mut scene = dropped_on(&gpu(), kind, side, bunny).unwrap();
-        assert_falls_freely(&keeps_clear(&mut scene, 40, bunny, |_| Vec3::ZERO)[..7]);
+        assert_falls_freely(&assert_no_crossings(&mut scene, 40, bunny, |_| Vec3::ZERO)[..7]);
     }
 }
 
@@ -138,7 +138,7 @@ fn a_sheet_that_is_dropped_on_the_bunny_crosses_nothing() {
 fn a_skirt_is_carried_at_ten_metres_a_second() {
     for (_, around) in cases(&[Kind::Mesh], &[24], &[48, 96]) {
         let (mut scene, (points, indices)) = carried(&gpu(), around).unwrap();
-        let heights = keeps_clear(&mut scene, 150, (&points, &indices), carried_to);
+        let heights = assert_no_crossings(&mut scene, 150, (&points, &indices), carried_to);
         // At a steady speed it hangs again, with its middle 0.2 m down.
         assert!(heights[149] < -0.15, "{around}: {} m", heights[149]);
     }

@@ -1,34 +1,36 @@
-//! A mesh's levels. Some nodes of each level are picked as the next, evenly spaced, and weights fall
-//! with the distance from them. A node reaches only what the surface joins to it nearby.
+//! Coarsening a mesh. An evenly spaced subset of each level's nodes, the *seeds*, becomes the next
+//! level. Interpolation weights fall with the distance from a seed, and reach only the nodes that
+//! are connected to it nearby.
 
 use std::collections::VecDeque;
 
 use glam::{Mat3, UVec2, UVec4, Vec3, Vec4};
 
-use super::{Level, Matrix, fastest_at, spacings};
+use super::{Level, Matrix, spacings, stretch_eigenvalue};
 use crate::pattern::lists::Lists;
 use crate::pattern::tables::Heap;
-use crate::pattern::triangles::{Rim, Triangles};
+use crate::pattern::triangles::{Boundary, Triangles};
 use crate::{NONE, word};
 
-/// In a table, a child or a parent is its number above these bits, and its weight in them.
+/// A link to a child or a parent is one word: its weight in these low bits, and its index above.
 pub(crate) const WEIGHT_BITS: u32 = 8;
-/// What a child's weights add up to there. They do so exactly, which keeps momentum.
+/// The sum of a child's integer weights. It is exact, which conserves momentum.
 pub(crate) const WEIGHT_SUM: u32 = 255;
-/// The least distance between the nodes of a level, and how far each reaches, in its spacings.
+/// The least distance between seeds, and the radius of a seed's weights, in the level's spacings.
 const GAP: f32 = 1.1;
 const REACH: f32 = 1.55;
-/// A mesh with this many particles along a coarsest spacing has room to dimple between nodes, which
-/// stiffens it as corrugation does. So its nodes are closer.
+/// A mesh with more than this many particles to a coarsest spacing can dimple between nodes, which
+/// stiffens it as corrugation does. Its seeds are then `FINE_GAP` apart.
 const FINE_MESH: f32 = 3.5;
 const FINE_GAP: f32 = 0.7;
-/// Added to the variance of a node's parents, in squared spacings, for where they lie in a line.
-const LEAST_VARIANCE: f32 = 0.02;
+/// Regularizes the covariance of a node's parents, which is singular if they are collinear or
+/// coplanar. In squared spacings.
+const MIN_VARIANCE: f32 = 0.02;
 
 #[derive(Clone, Copy)]
 struct Node {
     position: Vec3,
-    rim: Rim,
+    boundary: Boundary,
 }
 
 pub(in crate::pattern) fn of_mesh(
@@ -38,13 +40,14 @@ pub(in crate::pattern) fn of_mesh(
     heap: &mut Heap,
 ) -> Vec<Level> {
     let size = |areas: &[f32]| UVec2::new(word(areas.len()), 1);
-    let mut levels = vec![Level::new(size(&areas), matrix.fastest_bound(&areas))];
-    let nodes =
-        (0..).zip(mesh.positions).map(|(at, &position)| Node { position, rim: mesh.rim(at) });
+    let mut levels = vec![Level::new(size(&areas), matrix.eigenvalue_bound(&areas))];
+    let nodes = (0..)
+        .zip(mesh.positions)
+        .map(|(at, &position)| Node { position, boundary: mesh.boundary(at) });
     let mut nodes: Vec<_> = nodes.collect();
-    let spacings = spacings(levels[0].fastest.x, largest_piece(&matrix, mesh.positions));
-    let usual = (areas.iter().sum::<f32>() / areas.len() as f32).sqrt();
-    let is_fine = spacings.last().is_some_and(|&coarsest| coarsest > FINE_MESH * usual);
+    let spacings = spacings(levels[0].max_eigenvalues.x, largest_piece(&matrix, mesh.positions));
+    let typical_edge = (areas.iter().sum::<f32>() / areas.len() as f32).sqrt();
+    let is_fine = spacings.last().is_some_and(|&coarsest| coarsest > FINE_MESH * typical_edge);
     let gap = if is_fine { FINE_GAP } else { GAP };
     for spacing in spacings {
         let (seeds, packed) = cluster(&matrix, &nodes, spacing, gap);
@@ -61,12 +64,12 @@ pub(in crate::pattern) fn of_mesh(
         let stored = links.map(|(child, parent, weight)| (parent, child << WEIGHT_BITS | weight));
         let children = Lists::new(seeds.len(), downwards);
 
-        matrix = matrix.coarser(&children, &Lists::new(packed.len(), upwards));
+        matrix = matrix.galerkin(&children, &Lists::new(packed.len(), upwards));
         let weighted = |&(child, weight): &(u32, f32)| weight * areas[child as usize];
         areas =
             (0..children.count()).map(|at| children.of(at).iter().map(weighted).sum()).collect();
-        let mut level = Level::new(size(&areas), matrix.fastest(&areas));
-        level.fastest.x = level.fastest.x.max(fastest_at(spacing));
+        let mut level = Level::new(size(&areas), matrix.max_eigenvalues(&areas));
+        level.max_eigenvalues.x = level.max_eigenvalues.x.max(stretch_eigenvalue(spacing));
         level.areas = heap.add(&areas);
         level.children = heap.add_lists(&Lists::new(seeds.len(), stored));
         let below = levels.len() - 1;
@@ -106,10 +109,12 @@ fn cluster(matrix: &Matrix, nodes: &[Node], spacing: f32, gap: f32) -> (Vec<Node
     let mut nearest: Vec<Nearest> = vec![[(0, 0.0); 5]; nodes.len()];
     let (mut covered, mut visited_by) = (vec![false; nodes.len()], vec![NONE; nodes.len()]);
     let (mut seeds, mut stack, mut candidates) = (Vec::new(), Vec::new(), VecDeque::new());
-    // Corners and borders come first: cloth beyond the last seed could not turn with the level.
-    let starts = [Rim::Corner, Rim::Border, Rim::Inside].into_iter().flat_map(|rim| {
-        (0..word(nodes.len())).filter(move |&node| nodes[node as usize].rim == rim)
-    });
+    // Corners and borders are seeded first: interpolation cannot rotate cloth beyond the outermost
+    // seeds.
+    let starts =
+        [Boundary::Corner, Boundary::Border, Boundary::Inside].into_iter().flat_map(|boundary| {
+            (0..word(nodes.len())).filter(move |&node| nodes[node as usize].boundary == boundary)
+        });
     for start in starts {
         candidates.push_back(start);
         while let Some(node) = candidates.pop_front() {
@@ -122,9 +127,9 @@ fn cluster(matrix: &Matrix, nodes: &[Node], spacing: f32, gap: f32) -> (Vec<Node
             let mut outside = Vec::new();
             stack.push((node, 0.0));
             while let Some((node, distance)) = stack.pop() {
-                offer(&mut nearest[node as usize], (seed, 1.0 - distance / REACH));
+                insert_sorted(&mut nearest[node as usize], (seed, 1.0 - distance / REACH));
                 covered[node as usize] |= distance < gap;
-                if !covered[node as usize] && nodes[node as usize].rim == centre.rim {
+                if !covered[node as usize] && nodes[node as usize].boundary == centre.boundary {
                     outside.push((node, distance));
                 }
                 for &(other, _) in matrix.0.of(node) {
@@ -147,28 +152,31 @@ fn cluster(matrix: &Matrix, nodes: &[Node], spacing: f32, gap: f32) -> (Vec<Node
     (seeds, parents)
 }
 
-fn offer(nearest: &mut Nearest, seed: (u32, f32)) {
+fn insert_sorted(nearest: &mut Nearest, seed: (u32, f32)) {
     if let Some(at) = nearest.iter().position(|known| seed.1 > known.1) {
         nearest[at..].rotate_right(1);
         nearest[at] = seed;
     }
 }
 
-/// A node's parents with their weights, given the way from it to each seed.
-fn parents([four @ .., fifth]: Nearest, way_to: impl Fn(u32) -> Vec3) -> UVec4 {
+/// A node's four packed links to its parents. `offset_to` gives the vector from the node to a seed.
+fn parents([four @ .., fifth]: Nearest, offset_to: impl Fn(u32) -> Vec3) -> UVec4 {
     let normalized = |weights: Vec4| weights / weights.element_sum().max(f32::MIN_POSITIVE);
-    // Measured from the fifth seed, no weight jumps where the nearest four change.
+    // Subtracting the fifth seed's closeness keeps the weights continuous where the nearest four
+    // change.
     let shares = normalized(Vec4::from(four.map(|seed| seed.1 - fifth.1)) + Vec4::X * 1e-6);
 
-    // Moving least squares: tilt the weights until their centre is at the node, so that a level can
-    // turn the cloth without rippling it.
-    let ways = four.map(|seed| way_to(seed.0));
-    let centre: Vec3 = (0..4).map(|at| shares[at] * ways[at]).sum();
-    let ways = ways.map(|way| way - centre);
-    let square = |way: Vec3| Mat3::from_cols(way * way.x, way * way.y, way * way.z);
-    let variance: Mat3 = (0..4).map(|at| square(ways[at]) * shares[at]).sum();
-    let tilt = (variance + Mat3::IDENTITY * LEAST_VARIANCE).inverse() * centre;
-    let shares = normalized(shares * Vec4::from(ways.map(|way| (1.0 - way.dot(tilt)).max(0.0))));
+    // Moving least squares: adjusts the weights so that they reproduce linear functions. A level
+    // can then rotate the cloth without rippling it.
+    let offsets = four.map(|seed| offset_to(seed.0));
+    let centre: Vec3 = (0..4).map(|at| shares[at] * offsets[at]).sum();
+    let offsets = offsets.map(|offset| offset - centre);
+    let square =
+        |offset: Vec3| Mat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z);
+    let variance: Mat3 = (0..4).map(|at| square(offsets[at]) * shares[at]).sum();
+    let tilt = (variance + Mat3::IDENTITY * MIN_VARIANCE).inverse() * centre;
+    let shares =
+        normalized(shares * Vec4::from(offsets.map(|offset| (1.0 - offset.dot(tilt)).max(0.0))));
 
     // Rounding the running total keeps the sum exact.
     let totals = [shares.x, shares.x + shares.y, 1.0 - shares.w, 1.0];

@@ -1,4 +1,5 @@
-//! How stiff a mesh is at each level, so that a substep can be made stable.
+//! A mesh's stiffness matrix on each level, and its largest eigenvalues, which limit the stable
+//! stiffness.
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -7,14 +8,19 @@ use crate::pattern::quantile;
 use crate::pattern::triangles::{Triangles, next};
 
 /// The least area of a triangle over the square of its longest side, so that slivers have springs.
-pub(crate) const LEAST_TRIANGLE_AREA: f32 = 0.02;
-/// The most that a spring can be stiffer than the fabric, which needles would pass.
-pub(crate) const STIFFEST_SPRING: f32 = 4.0;
+pub(crate) const MIN_TRIANGLE_AREA: f32 = 0.02;
+/// The cap on a spring's stiffness relative to the fabric's. The short side of a needle triangle
+/// would exceed it.
+pub(crate) const MAX_SPRING_STIFFNESS: f32 = 4.0;
 /// Hinges soften where a triangle is thinner than all but this fraction of them.
-const THIN_TRIANGLES: f32 = 0.02;
-/// No particle vibrates with more than twice the squared frequency that this fraction is under.
-const USUAL_PARTICLES: f32 = 0.9;
-/// The steps of the power method, and what is allowed for its not having converged.
+const THIN_QUANTILE: f32 = 0.02;
+/// The threshold is this much of that quantile, so that a uniform mesh has no soft hinges.
+const THIN_MARGIN: f32 = 0.9;
+/// The threshold is at least this fraction of the median height.
+const MIN_THIN_PER_MEDIAN: f32 = 0.1;
+/// Mass is added to a particle whose ω² is over twice this quantile of all the particles'.
+const OUTLIER_QUANTILE: f32 = 0.9;
+/// The steps of the power iteration, and a safety factor because it has not converged by then.
 const ITERATIONS: u32 = 40;
 const MARGIN: f32 = 1.06;
 
@@ -36,7 +42,7 @@ impl Row {
         Self { sums: vec![(Vec2::ZERO, false); columns], columns: vec![0; columns + 1], count: 0 }
     }
 
-    /// It has no branch on whether the column is new, which a processor could not predict.
+    /// Adds to the row, with no branch on whether a column is new, which a CPU could not predict.
     fn add(&mut self, entries: impl IntoIterator<Item = (u32, Vec2)>) {
         let mut count = self.count;
         for (column, value) in entries {
@@ -48,7 +54,7 @@ impl Row {
         self.count = count;
     }
 
-    /// Its entries. It is empty once they have all been taken.
+    /// Yields the entries, and leaves the row empty once all are taken.
     fn drain(&mut self) -> impl Iterator<Item = (u32, Vec2)> {
         let columns = &self.columns[..std::mem::take(&mut self.count)];
         columns.iter().map(|&column| (column, std::mem::take(&mut self.sums[column as usize]).0))
@@ -61,12 +67,15 @@ impl Matrix {
     pub(in crate::pattern) fn of_mesh(mesh: &Triangles<'_>) -> (Self, f32) {
         let firsts = (0..mesh.side_count()).step_by(3);
         let mut heights: Vec<_> =
-            firsts.map(|side| least_height(mesh.points(mesh.corners_from(side)))).collect();
-        let usual = quantile(&mut heights, 0.5);
-        let thin = (0.9 * quantile(&mut heights, THIN_TRIANGLES)).max(0.1 * usual).max(1e-9);
+            firsts.map(|side| min_height(mesh.points(mesh.corners_from(side)))).collect();
+        let median = quantile(&mut heights, 0.5);
+        let thin_height = (THIN_MARGIN * quantile(&mut heights, THIN_QUANTILE))
+            .max(MIN_THIN_PER_MEDIAN * median)
+            .max(1e-9);
 
         let (mut rows, mut row) = (Lists::empty(), Row::new(mesh.corners.count()));
-        let gradient = |side| mesh.hinge(side).map(|hinge| bending(mesh.points(hinge), thin));
+        let gradient =
+            |side| mesh.hinge(side).map(|hinge| bending(mesh.points(hinge), thin_height));
         let gradients: Vec<_> =
             (0..mesh.side_count()).map(|side| gradient(side).unwrap_or_default()).collect();
         for particle in 0..mesh.corners.count() {
@@ -77,8 +86,9 @@ impl Matrix {
                 let entries =
                     [(particle, springs.x + springs.z), (after, -springs.x), (before, -springs.z)];
                 row.add(entries.map(|(column, value)| (column, Vec2::X * value)));
-                // The particle is the start, the near corner and the end of these hinges. It meets
-                // those that it is an end of in both their triangles.
+                // On the triangle's three sides, the particle is the hinge's start, near corner and
+                // end. A hinge that it starts or ends is visited from both its triangles, so counts
+                // half each time.
                 for (side, (role, share)) in sides.into_iter().zip([(0, 0.5), (2, 1.0), (1, 0.5)]) {
                     let Some(hinge) = mesh.hinge(side) else { continue };
                     let entries =
@@ -88,7 +98,7 @@ impl Matrix {
             }
             rows.push(row.drain());
         }
-        (Self(rows), thin)
+        (Self(rows), thin_height)
     }
 
     /// Gershgorin's bound on the stiffness at each node.
@@ -96,12 +106,13 @@ impl Matrix {
         (0..self.0.count()).map(|node| self.0.of(node).iter().map(|entry| entry.1.abs()).sum())
     }
 
-    /// Adds mass to the few particles that would otherwise set the limit for the whole mesh.
-    pub(in crate::pattern) fn weigh_down_outliers(&self, areas: &mut [f32]) {
+    /// Selective mass scaling: adds mass to the few particles that would otherwise set the
+    /// stability limit of the whole mesh.
+    pub(in crate::pattern) fn scale_outlier_masses(&self, areas: &mut [f32]) {
         let sums: Vec<_> = self.row_sums().collect();
         let limits = [0, 1].map(|kind| {
             let each = sums.iter().zip(&*areas).map(|(sum, area)| sum[kind] / area);
-            2.0 * quantile(&mut each.filter(|&f| f > 0.0).collect::<Vec<_>>(), USUAL_PARTICLES)
+            2.0 * quantile(&mut each.filter(|&f| f > 0.0).collect::<Vec<_>>(), OUTLIER_QUANTILE)
         });
         let limits = Vec2::from(limits).max(Vec2::splat(f32::MIN_POSITIVE));
         for (area, sum) in areas.iter_mut().zip(sums) {
@@ -109,32 +120,32 @@ impl Matrix {
         }
     }
 
-    /// A bound on [`Level::fastest`](super::Level::fastest) that takes one pass.
-    pub(super) fn fastest_bound(&self, areas: &[f32]) -> Vec2 {
+    /// Gershgorin's bound on [`Level::max_eigenvalues`](super::Level::max_eigenvalues).
+    pub(super) fn eigenvalue_bound(&self, areas: &[f32]) -> Vec2 {
         self.row_sums().zip(areas).map(|(sum, area)| sum / area).fold(Vec2::ZERO, Vec2::max)
     }
 
-    /// A closer estimate, by the power method.
-    pub(super) fn fastest(&self, areas: &[f32]) -> Vec2 {
-        let scatter = |node: u32| (node.wrapping_mul(0x9e37_79b9) >> 16) as f32 / 32768.0 - 1.0;
-        let mut shape: Vec<_> =
-            (0..self.0.count()).map(|node| Vec2::splat(scatter(node))).collect();
+    /// A closer estimate than [`eigenvalue_bound`](Self::eigenvalue_bound), by power iteration.
+    pub(super) fn max_eigenvalues(&self, areas: &[f32]) -> Vec2 {
+        let noise = |node: u32| (node.wrapping_mul(0x9e37_79b9) >> 16) as f32 / 32768.0 - 1.0;
+        let mut mode: Vec<_> = (0..self.0.count()).map(|node| Vec2::splat(noise(node))).collect();
         let mut growth = Vec2::ZERO;
         for _ in 0..ITERATIONS {
             let pushed = (0..).zip(areas).map(|(node, area)| {
                 let row = self.0.of(node).iter();
-                row.map(|&(other, value)| value * shape[other as usize]).sum::<Vec2>() / area
+                row.map(|&(other, value)| value * mode[other as usize]).sum::<Vec2>() / area
             });
-            shape = pushed.collect();
-            growth = shape.iter().fold(Vec2::ZERO, |most, value| most.max(value.abs()));
+            mode = pushed.collect();
+            growth = mode.iter().fold(Vec2::ZERO, |most, value| most.max(value.abs()));
             let scale = growth.max(Vec2::splat(f32::MIN_POSITIVE));
-            shape.iter_mut().for_each(|value| *value /= scale);
+            mode.iter_mut().for_each(|value| *value /= scale);
         }
-        (MARGIN * growth).min(self.fastest_bound(areas))
+        (MARGIN * growth).min(self.eigenvalue_bound(areas))
     }
 
-    /// The matrix of the level above: Pᵀ·self·P, for the weights P of these children and parents.
-    pub(super) fn coarser(
+    /// The Galerkin coarse matrix Pᵀ·self·P. `parents` are the rows of the prolongation P, and
+    /// `children` its columns.
+    pub(super) fn galerkin(
         &self,
         children: &Lists<(u32, f32)>,
         parents: &Lists<(u32, f32)>,
@@ -154,7 +165,7 @@ impl Matrix {
     }
 }
 
-fn least_height([a, b, c]: [Vec3; 3]) -> f32 {
+fn min_height([a, b, c]: [Vec3; 3]) -> f32 {
     let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
     ((b - a).cross(c - a).length_squared() / longest.max(f32::MIN_POSITIVE)).sqrt()
 }
@@ -164,20 +175,21 @@ fn springs(lengths: [f32; 3]) -> Vec3 {
     let lengths = Vec3::from(lengths);
     let half = lengths.element_sum() / 2.0;
     let area = (half * (half - lengths).element_product()).max(0.0).sqrt();
-    let area = area.max(LEAST_TRIANGLE_AREA * lengths.max_element().powi(2));
-    (area / (lengths * lengths).max(Vec3::splat(1e-24))).min(Vec3::splat(STIFFEST_SPRING))
+    let area = area.max(MIN_TRIANGLE_AREA * lengths.max_element().powi(2));
+    (area / (lengths * lengths).max(Vec3::splat(1e-24))).min(Vec3::splat(MAX_SPRING_STIFFNESS))
 }
 
-/// How fast a hinge's angle changes with each of its corners, times the root of its stiffness.
-fn bending([start, end, near, far]: [Vec3; 4], thin: f32) -> Vec4 {
-    let height = least_height([start, end, near]).min(least_height([start, end, far]));
-    if height <= 1e-3 * thin {
+/// The gradient of a hinge's dihedral angle at each corner, times the square root of its stiffness.
+fn bending([start, end, near, far]: [Vec3; 4], thin_height: f32) -> Vec4 {
+    let height = min_height([start, end, near]).min(min_height([start, end, far]));
+    if height <= 1e-3 * thin_height {
         return Vec4::ZERO;
     }
     let (span, wings) = (end - start, [near - start, far - start]);
     let areas = Vec2::from(wings.map(|wing| span.cross(wing).length() / 2.0));
     let at_wings = -span.length() / (2.0 * areas);
     let at_end = -at_wings.dot(wings.map(|wing| wing.dot(span)).into()) / span.length_squared();
-    let stiffness = span.length_squared() / areas.element_sum() * (height / thin).min(1.0).powi(3);
+    let stiffness =
+        span.length_squared() / areas.element_sum() * (height / thin_height).min(1.0).powi(3);
     Vec4::new(-at_wings.element_sum() - at_end, at_end, at_wings.x, at_wings.y) * stiffness.sqrt()
 }

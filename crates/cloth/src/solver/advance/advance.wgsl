@@ -1,11 +1,13 @@
-// Takes one of the `particles` through the rest of a substep: its acceleration from `forces` and
-// `nodes`, its constraints, its colliders, and its move. If its garment has contacts to solve, the
-// move waits for those.
+// One thread updates one particle's displacement, which is its velocity times a substep. It adds
+// the acceleration from `forces` and `nodes`, then projects the particle onto its position
+// constraints (`targets`) and out of its `colliders`. It writes `particles` and the particle's
+// reaction in `forces`, and adds to `loads`. It also integrates the position, unless the garment
+// has contacts to solve first.
 //
-// Constraints and contacts correct a particle alone, while forces are shared with its surroundings
-// by the levels. Left so, a steady push would dent the cloth. So the correction is kept as the
-// particle's reaction, and the next substep takes that from the particle and sends it through the
-// levels like a force.
+// A projection moves one particle alone, while the levels spread a force over the particle's
+// neighbours, so a steady push from a constraint or a contact would dent the cloth. The correction
+// is therefore kept as the particle's reaction. The next substep sends the reaction through the
+// levels like a force, and subtracts it from the particle so that it is not counted twice.
 
 fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count { return; }
@@ -18,22 +20,22 @@ fn main(thread: Thread, group: Workgroup) {
     let reaction_at = garments[g].first_reaction + i;
 
     var particle = unpack(particles[at]);
-    // Its `w` counts its contacts.
+    // `w` is the particle's contact count; see `contact/counts.wgsl`.
     let reaction = bitcast<vec4f>(forces[reaction_at]);
-    let force = particle_load(forces[force_at], reaction.xyz, garments[g].material.force_unit).xyz;
+    let force = particle_force(forces[force_at], reaction.xyz, garments[g].material.force_unit).xyz;
     var acceleration = force * (garments[g].levels[0].gain / particle.area) - reaction.xyz;
     if garments[g].level_count > 1u { acceleration += from_parents(g, 0u, i); }
-    // Triangles add their forces to what is there.
+    // A mesh's triangles add their forces atomically, so the sum is cleared for the next substep.
     if garments[g].first_side != NONE { forces[force_at] = vec4i(0, 0, 0, bitcast<i32>(particle.area)); }
 
     if is_pinned(particle) {
         particle.displacement = pinned_displacement(g, particle);
     } else {
         particle.displacement += acceleration - garments[g].material.damping * particle.displacement;
-        let free = particle.displacement;
+        let unconstrained = particle.displacement;
         particle.displacement = constrained_displacement(g, i, particle);
         particle = collide_with_shapes(g, particle);
-        forces[reaction_at] = bitcast<vec4i>(vec4f(KEPT_REACTION * (particle.displacement - free), reaction.w));
+        forces[reaction_at] = bitcast<vec4i>(vec4f(KEPT_REACTION * (particle.displacement - unconstrained), reaction.w));
     }
     if garments[g].has_contacts == 0u { particle = integrate(g, particle); }
     particles[at] = pack(particle);

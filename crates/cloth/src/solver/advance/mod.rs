@@ -1,5 +1,5 @@
-//! The stages of a substep that each particle goes through on its own: constraints, colliders and
-//! integration. They share a dispatch.
+//! The third stage of a substep, in which each particle is independent: acceleration, position
+//! constraints, colliders and integration. They share a dispatch.
 
 use glam::{IVec4, Vec4};
 use gpu_core::{Batch, Gpu, Shader};
@@ -14,7 +14,8 @@ use crate::Result;
 use crate::particle::PackedParticle;
 use crate::pattern::{ANCHOR_BITS, NO_TETHER};
 
-/// The part of a correction that is kept as a reaction. All of it would set the cloth chattering.
+/// The fraction of a correction that is kept as a reaction; see `advance.wgsl`. Keeping all of it
+/// would make resting cloth jitter.
 const KEPT_REACTION: f32 = 0.9;
 
 pub(super) struct Advance(Lazy);

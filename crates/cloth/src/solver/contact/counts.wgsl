@@ -1,6 +1,8 @@
-// What four particles' reactions in `forces` say of their contacts in the last round.
+// Provides `contact_counts`. Expects `garments` and `forces`, where the `w` of each particle's
+// reaction is its contact count from the last iteration.
 
-// How many each had, counted by urgency. It is negative for a particle in a tangle.
+// The contact counts of four particles, weighted by priority. A count is negated if its particle is
+// on an intersection that is being untangled.
 fn contact_counts(owners: vec4u, indices: vec4u) -> vec4f {
     var counts: vec4f;
     @unroll for (var k = 0u; k < 4u; k++) {

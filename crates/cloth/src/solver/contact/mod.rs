@@ -1,4 +1,9 @@
-//! The contact stage of a substep, for garments that touch more than colliders at their particles.
+//! The last stage of a substep: collision detection and response, for garments that need more than
+//! their particles projected out of colliders.
+//!
+//! Three kernels add to one buffer of corrections: [`balls`] for self-collision of particles,
+//! [`surfaces`] for triangles and edges, and `shape_triangles.wgsl` for triangles against
+//! colliders. `apply_corrections.wgsl` ends each iteration.
 
 mod balls;
 mod roles;
@@ -13,7 +18,7 @@ use gpu_spatial::geometry_functions;
 use super::advance::with_integration;
 use super::layout::fit;
 use super::records::Substep;
-use super::shaders::{Lazy, job_shader, with_surface};
+use super::shaders::{Lazy, job_shader, with_connectivity};
 use super::storage::Storage;
 use super::{Shared, Step};
 use crate::collider::{CAPSULE, PLANE, Sweep};
@@ -26,18 +31,19 @@ use surfaces::Surfaces;
 
 pub(super) use balls::ball_width;
 pub(super) use roles::Roles;
+pub(crate) use surfaces::max_contacts_on;
 
-/// The substeps that the result of a search serves for.
+/// Collision detection runs once in this many substeps, and its lists serve until the next.
 pub(super) const SEARCH_INTERVAL: u32 = 4;
-/// How often in a substep all the contacts are solved.
-const ROUNDS: u32 = 2;
+/// The Jacobi iterations over all the contacts in a substep.
+const ITERATIONS: u32 = 2;
 /// Surfaces stay this many metres apart even if their fabrics have no thickness.
-const LEAST_THICKNESS: f32 = 2e-4;
-/// A displacement in `corrections` is counted in these fractions of its pattern's median edge, and
-/// a contact in these.
+const MIN_THICKNESS: f32 = 2e-4;
+/// The fixed-point unit of a displacement in `corrections`, in median edges of its pattern.
 const CORRECTION_UNIT: f32 = 1.0 / (1 << 22) as f32;
+/// The fixed-point unit of a particle's contact count.
 const CONTACT_UNIT: f32 = 1.0 / 1024.0;
-/// Above a particle's count of contacts, this marks it as part of a tangle.
+/// Set in a particle's contact count if it is on an intersection that is being untangled.
 const TANGLED_BIT: i32 = 1 << 30;
 
 fn with_loads(shader: Shader, measures_loads: bool) -> Shader {
@@ -79,7 +85,7 @@ fn with_corrections(shader: Shader) -> Shader {
 fn with_response(shader: Shader, measures_loads: bool) -> Shader {
     with_loads(with_counts(with_corrections(shader)), measures_loads)
         .source("response.wgsl", include_str!("response.wgsl"))
-        .constant("LEAST_THICKNESS", LEAST_THICKNESS)
+        .constant("MIN_THICKNESS", MIN_THICKNESS)
 }
 
 /// Adds `contact_counts`.
@@ -101,13 +107,14 @@ fn with_landmarks(shader: Shader) -> Shader {
 
 pub(super) struct Contacts {
     shapes: Lazy,
-    settle: Lazy,
-    /// These two outlive the garments that need them, so that their kernels are compiled once.
+    apply_corrections: Lazy,
+    /// These two are kept when no garment needs them any more, so that their kernels compile only
+    /// once.
     balls: gpu_core::Lazy<Balls>,
     surfaces: gpu_core::Lazy<Surfaces>,
     /// For each particle; `corrections.wgsl` describes them. They are zero between substeps.
     corrections: Buffer<IVec4>,
-    /// What the buffers were last sized for.
+    /// The storage that the buffers were last sized for.
     sized_for: Weak<Storage>,
 }
 
@@ -117,19 +124,25 @@ impl Contacts {
             .include(&geometry_functions())
             .read::<PackedParticle>("particles")
             .param::<Substep>("substep");
-        let settle = with_units(job_shader("cloth settle", include_str!("settle.wgsl")))
-            .write::<IVec4>("corrections")
-            .write::<IVec4>("forces")
-            .param::<u32>("round")
-            .param::<u32>("moves")
-            .param::<Substep>("substep");
+        let apply_corrections = with_units(job_shader(
+            "cloth apply corrections",
+            include_str!("apply_corrections.wgsl"),
+        ))
+        .write::<IVec4>("corrections")
+        .write::<IVec4>("forces")
+        .param::<u32>("iteration")
+        .param::<u32>("integrates")
+        .param::<Substep>("substep");
         let measures_loads = options.measure_loads;
         Ok(Self {
             shapes: Lazy::kernel(
                 gpu,
-                with_response(with_shapes(with_surface(shapes)), measures_loads),
+                with_response(with_shapes(with_connectivity(shapes)), measures_loads),
             ),
-            settle: Lazy::kernel(gpu, with_colliders(with_integration(settle), measures_loads)),
+            apply_corrections: Lazy::kernel(
+                gpu,
+                with_colliders(with_integration(apply_corrections), measures_loads),
+            ),
             balls: gpu_core::Lazy::new(gpu, Balls::new),
             surfaces: gpu_core::Lazy::new(gpu, move |gpu| Surfaces::new(gpu, measures_loads)),
             corrections: Buffer::new(gpu, "cloth corrections", 0)?,
@@ -137,7 +150,8 @@ impl Contacts {
         })
     }
 
-    /// Makes room for the garments of `storage`. Returns whether that emptied the lists of contacts.
+    /// Sizes the buffers for `storage`. Returns whether it had changed, which invalidates the
+    /// contact lists.
     pub(super) fn resize(
         &mut self,
         storage: &Arc<Storage>,
@@ -175,7 +189,7 @@ impl Contacts {
         Ok(())
     }
 
-    /// Records finding what may touch in this substep and the next few.
+    /// Records collision detection for this substep and the next few.
     pub(super) fn search(
         &mut self,
         batch: &mut Batch<'_>,
@@ -193,7 +207,7 @@ impl Contacts {
         Ok(())
     }
 
-    /// Records solving the contacts, and moving the particles that were waiting for that.
+    /// Records solving the contacts, then integrating the garments that have contacts.
     pub(super) fn record(
         &self,
         batch: &mut Batch<'_>,
@@ -214,22 +228,22 @@ impl Contacts {
             self.balls.get()?.separate(batch, storage, &words)?;
         }
         let surfaces = self.surfaces.used().filter(|_| storage.facets > 0);
-        for round in 1..=ROUNDS {
+        for iteration in 1..=ITERATIONS {
             let args = [&response[..], &colliders, &[("sides", &*storage.sides)]].concat();
             storage.dispatch(batch, &self.shapes, storage.jobs.shape_triangles, &args)?;
             if let Some(surfaces) = surfaces {
                 surfaces.solve(batch, storage, &response)?;
             }
-            let moves = u32::from(round == ROUNDS && surfaces.is_none());
+            let integrates = u32::from(iteration == ITERATIONS && surfaces.is_none());
             let own: [Arg<'_>; 4] = [
                 ("corrections", &self.corrections),
                 ("targets", &*storage.targets),
-                ("round", &round),
-                ("moves", &moves),
+                ("iteration", &iteration),
+                ("integrates", &integrates),
             ];
             storage.dispatch(
                 batch,
-                &self.settle,
+                &self.apply_corrections,
                 storage.jobs.contacts,
                 &[&common[..], &colliders, &own].concat(),
             )?;

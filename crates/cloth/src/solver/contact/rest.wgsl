@@ -1,4 +1,5 @@
-// Reading a garment's table of places at rest, which `pattern/rest.rs` describes.
+// Provides `rest_of`: a particle's rest position and packed landmark distances, from the table that
+// `pattern/rest.rs` builds. Expects `garments` and `tables`.
 
 struct Rest {
     position: vec3f,

@@ -4,17 +4,17 @@ use glam::{IVec4, UVec2};
 use gpu_core::{Batch, Gpu, Shader};
 
 use super::records::Substep;
-use super::shaders::{Lazy, job_shader, with_surface};
+use super::shaders::{Lazy, job_shader, with_connectivity};
 use super::storage::Storage;
 use crate::Result;
 use crate::particle::PackedParticle;
-use crate::pattern::{ANGLE_UNIT, LEAST_TRIANGLE_AREA, STIFFEST_SPRING};
+use crate::pattern::{ANGLE_UNIT, MAX_SPRING_STIFFNESS, MIN_TRIANGLE_AREA};
 use crate::stiffness::LEAD;
 
-/// The columns and rows of a sheet that one workgroup takes.
+/// The columns and rows of the tile of a sheet that one workgroup computes.
 pub(super) const TILE: UVec2 = UVec2::new(32, 14);
-/// The rows of a tile that one thread takes.
-const ROWS_EACH: u32 = 2;
+/// The rows of a tile that one thread computes.
+const ROWS_PER_THREAD: u32 = 2;
 
 pub(super) struct Forces {
     sheet: Lazy,
@@ -32,19 +32,19 @@ fn force_shader(label: &str, wgsl: &'static str) -> Shader {
 impl Forces {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let sheet = force_shader("cloth sheet forces", include_str!("sheet.wgsl"))
-            .workgroup_size([TILE.element_product() / ROWS_EACH])
+            .workgroup_size([TILE.element_product() / ROWS_PER_THREAD])
             .constant("TILE_COLUMNS", TILE.x)
             .constant("TILE_ROWS", TILE.y)
-            .constant("ROWS_EACH", ROWS_EACH)
+            .constant("ROWS_PER_THREAD", ROWS_PER_THREAD)
             .write::<IVec4>("forces");
         let triangles = force_shader("cloth triangle forces", include_str!("triangles.wgsl"))
             .constant("ANGLE_UNIT", ANGLE_UNIT)
-            .constant("LEAST_TRIANGLE_AREA", LEAST_TRIANGLE_AREA)
-            .constant("STIFFEST_SPRING", STIFFEST_SPRING)
+            .constant("MIN_TRIANGLE_AREA", MIN_TRIANGLE_AREA)
+            .constant("MAX_SPRING_STIFFNESS", MAX_SPRING_STIFFNESS)
             .atomic::<i32>("forces");
         Self {
             sheet: Lazy::kernel(gpu, sheet),
-            triangles: Lazy::kernel(gpu, with_surface(triangles)),
+            triangles: Lazy::kernel(gpu, with_connectivity(triangles)),
         }
     }
 

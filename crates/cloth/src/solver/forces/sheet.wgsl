@@ -1,11 +1,12 @@
-// The force on each particle of a sheet: stretch, shear, bending and air. A workgroup loads a tile
-// of `particles` with a border, and each thread writes `forces` for ROWS_EACH of them.
+// Stretch, shear, bending and air forces on a sheet. One workgroup loads one tile of `particles`,
+// with a halo, into workgroup memory. Each thread then writes the `forces` on ROWS_PER_THREAD
+// particles of one column.
 
-// Bending reaches two particles each way.
-const BORDER = 2u;
-const WIDTH = TILE_COLUMNS + 2u * BORDER;
-const HEIGHT = TILE_ROWS + 2u * BORDER;
-const THREADS = TILE_COLUMNS * TILE_ROWS / ROWS_EACH;
+// The bending stencil reaches two particles in each direction.
+const HALO = 2u;
+const WIDTH = TILE_COLUMNS + 2u * HALO;
+const HEIGHT = TILE_ROWS + 2u * HALO;
+const THREADS = TILE_COLUMNS * TILE_ROWS / ROWS_PER_THREAD;
 const SLOTS = WIDTH * HEIGHT;
 
 // The tile's positions and displacements. FXC fails on an array of these arrays.
@@ -33,13 +34,14 @@ fn store_in_tile(slot: u32, position: vec3f, displacement: vec3f) {
     tile_dz[slot] = displacement.z;
 }
 
-// The way from `origin` to `slot` for bending, which looks further ahead than stretching.
-fn bending_position(material: Material, slot: i32, origin: i32) -> vec3f {
-    let moving = tile_displacement(slot) - tile_displacement(origin);
-    return tile_position(slot) - tile_position(origin) + material.bending_lead * moving;
+// The offset from slot `origin` to `slot`, taken `bending_lead` substeps further ahead to damp
+// bending.
+fn bending_offset(material: Material, slot: i32, origin: i32) -> vec3f {
+    let relative = tile_displacement(slot) - tile_displacement(origin);
+    return tile_position(slot) - tile_position(origin) + material.bending_lead * relative;
 }
 
-// Places outside the sheet repeat its border.
+// The index of the particle at a column and row, clamped to the sheet.
 fn index_at(size: vec2u, place: vec2i) -> u32 {
     let inside = min(vec2u(max(place, vec2i())), size - 1u);
     return inside.y * size.x + inside.x;
@@ -50,32 +52,34 @@ struct Forces {
     normal: vec3f,
 }
 
-// For the particle at `place` on the sheet and at `slot` in the tile.
+// The elastic force and the normal of the particle at column and row `place`, and at `slot` in the
+// tile.
 fn forces_at(sheet: Sheet, material: Material, size: vec2u, place: vec2u, slot: i32) -> Forces {
     let centre = tile_position(slot);
     let strides = vec2i(1, i32(WIDTH));
-    // How many particles lie before it and after it, along its row and along its column.
+    // `room[0]` counts the particles before this one, and `room[1]` those after, in its row (x) and
+    // column (y).
     let room = array(place, size - 1u - place);
     let is_inner = min(room[0], room[1]) > vec2u();
-    // A line on the border stands for a strip half as wide.
+    // A row or column on the border stands for a strip half as wide.
     let widths = select(vec2f(0.5), vec2f(1.0), is_inner.yx);
 
     var force = vec3f();
     var nearest: array<array<vec3f, 2>, 2>;
-    var bent: array<array<vec3f, 2>, 2>;
+    var bending_offsets: array<array<vec3f, 2>, 2>;
     @unroll for (var axis = 0u; axis < 2u; axis++) {
         var curvatures = vec3f();
-        @unroll for (var way = 0u; way < 2u; way++) {
-            let stride = strides[axis] * (2 * i32(way) - 1);
+        @unroll for (var direction = 0u; direction < 2u; direction++) {
+            let stride = strides[axis] * (2 * i32(direction) - 1);
             let near = tile_position(slot + stride) - centre;
-            nearest[axis][way] = near;
+            nearest[axis][direction] = near;
             let inverse = inverse_length(near);
             let tension = sheet.springs[axis] * extension(material, dot(near, near) * inverse, sheet.spacing[axis]);
-            force += near * (f32(room[way][axis] >= 1u) * widths[axis] * tension * inverse);
-            // A thin plate's energy is the squares of second differences.
-            bent[axis][way] = bending_position(material, slot + stride, slot);
-            let beyond = bending_position(material, slot + 2 * stride, slot) - 2.0 * bent[axis][way];
-            curvatures += 2.0 * f32(is_inner[axis]) * bent[axis][way] - f32(room[way][axis] >= 2u) * beyond;
+            force += near * (f32(room[direction][axis] >= 1u) * widths[axis] * tension * inverse);
+            // Thin-plate bending: the energy is the sum of squared second differences.
+            bending_offsets[axis][direction] = bending_offset(material, slot + stride, slot);
+            let beyond = bending_offset(material, slot + 2 * stride, slot) - 2.0 * bending_offsets[axis][direction];
+            curvatures += 2.0 * f32(is_inner[axis]) * bending_offsets[axis][direction] - f32(room[direction][axis] >= 2u) * beyond;
         }
         force += sheet.bending[axis] * widths[axis] * curvatures;
     }
@@ -85,8 +89,9 @@ fn forces_at(sheet: Sheet, material: Material, size: vec2u, place: vec2u, slot: 
         let exists = f32(room[cell % 2u].x >= 1u && room[cell / 2u].y >= 1u);
         let opposite = slot + dot(strides, 2 * vec2i(vec2u(cell % 2u, cell / 2u)) - 1);
         let diagonal = tile_position(opposite) - centre;
-        let twist = bending_position(material, opposite, slot) - bent[0][cell % 2u] - bent[1][cell / 2u];
-        // Shear is the difference between a cell's diagonals, so stretching alone does not meet it.
+        let twist = bending_offset(material, opposite, slot) - bending_offsets[0][cell % 2u] - bending_offsets[1][cell / 2u];
+        // Shear is the difference between a cell's two diagonals, so pure stretch causes no shear
+        // force.
         let inverse = inverse_length(diagonal);
         let sheared = extension(material, dot(diagonal, diagonal) * inverse, distance(along, down));
         force += exists * (diagonal * (sheet.shear * sheared * inverse) - sheet.bending.z * twist);
@@ -103,9 +108,9 @@ fn main(thread: Thread, group: Workgroup) {
     let tiles_across = (size.x + TILE_COLUMNS - 1u) / TILE_COLUMNS;
     let corner = vec2u(job.item % tiles_across, job.item / tiles_across) * vec2u(TILE_COLUMNS, TILE_ROWS);
 
-    @unroll for (var turn = 0u; turn < (SLOTS + THREADS - 1u) / THREADS; turn++) {
-        let slot = turn * THREADS + thread.local_index;
-        let place = vec2i(corner + vec2u(slot % WIDTH, slot / WIDTH)) - i32(BORDER);
+    @unroll for (var chunk = 0u; chunk < (SLOTS + THREADS - 1u) / THREADS; chunk++) {
+        let slot = chunk * THREADS + thread.local_index;
+        let place = vec2i(corner + vec2u(slot % WIDTH, slot / WIDTH)) - i32(HALO);
         let particle = unpack(particles[first + index_at(size, place)]);
         if slot < SLOTS { store_in_tile(slot, leading_position(particle), particle.displacement); }
     }
@@ -114,16 +119,16 @@ fn main(thread: Thread, group: Workgroup) {
     let origin = garments[g].origin.xyz;
     workgroupBarrier();
 
-    for (var row = thread.local_index / TILE_COLUMNS; row < TILE_ROWS; row += TILE_ROWS / ROWS_EACH) {
+    for (var row = thread.local_index / TILE_COLUMNS; row < TILE_ROWS; row += TILE_ROWS / ROWS_PER_THREAD) {
         let in_tile = vec2u(thread.local_index % TILE_COLUMNS, row);
         let place = corner + in_tile;
         if any(place >= size) { return; }
         let i = place.y * size.x + place.x;
         let particle = unpack(particles[first + i]);
-        let inner = forces_at(sheet, material, size, place, i32(dot(in_tile + BORDER, vec2u(1u, WIDTH))));
-        var force = inner.elastic;
+        let local = forces_at(sheet, material, size, place, i32(dot(in_tile + HALO, vec2u(1u, WIDTH))));
+        var force = local.elastic;
         if material.drag > 0.0 {
-            force += particle.area * drag(material, origin + particle.position, particle.displacement, inner.normal);
+            force += particle.area * drag(material, origin + particle.position, particle.displacement, local.normal);
         }
         forces[garments[g].levels[0].first_node + i] = vec4i(to_units(material, force), bitcast<i32>(particle.area));
     }

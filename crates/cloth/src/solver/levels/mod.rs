@@ -1,5 +1,6 @@
-//! The second stage of a substep: forces go up through the levels, and accelerations come down.
-//! `stiffness.rs` says why.
+//! The second stage of a substep: the multilevel preconditioner. Forces are restricted from the
+//! particles to the coarsest level, and accelerations are prolonged back and summed on the way. It
+//! is additive, with no smoothing sweeps or residuals. `stiffness.rs` says why it is needed.
 
 use glam::{IVec4, Vec4};
 use gpu_core::{Arg, Batch, Gpu, Shader};
@@ -14,9 +15,9 @@ use crate::pattern::{WEIGHT_BITS, WEIGHT_SUM};
 pub(super) const LANES: u32 = 8;
 
 pub(super) struct Levels {
-    gather_particles: Lazy,
-    gather_nodes: Lazy,
-    spread: Lazy,
+    restrict_particles: Lazy,
+    restrict_nodes: Lazy,
+    prolong: Lazy,
 }
 
 /// Adds `nodes.wgsl` to a shader that declares `nodes`.
@@ -36,19 +37,20 @@ impl Levels {
                 .write::<Vec4>("nodes")
                 .param::<u32>("level")
         };
-        let gather = |label, above_particles: bool| {
-            shader(label, include_str!("gather.wgsl"))
+        let restrict = |label, above_particles: bool| {
+            shader(label, include_str!("restrict.wgsl"))
                 .constant("LANES", LANES)
                 .constant("ABOVE_PARTICLES", above_particles)
         };
         Self {
-            gather_particles: Lazy::kernel(gpu, gather("cloth gather particles", true)),
-            gather_nodes: Lazy::kernel(gpu, gather("cloth gather nodes", false)),
-            spread: Lazy::kernel(gpu, shader("cloth spread", include_str!("spread.wgsl"))),
+            restrict_particles: Lazy::kernel(gpu, restrict("cloth restrict particles", true)),
+            restrict_nodes: Lazy::kernel(gpu, restrict("cloth restrict nodes", false)),
+            prolong: Lazy::kernel(gpu, shader("cloth prolong", include_str!("prolong.wgsl"))),
         }
     }
 
-    /// Leaves the acceleration of each node of level 1 in `nodes`.
+    /// Leaves the acceleration of each node of level 1 in `nodes`. `advance.wgsl` does the last
+    /// prolongation, to the particles.
     pub(super) fn record(
         &self,
         batch: &mut Batch<'_>,
@@ -66,9 +68,10 @@ impl Levels {
         };
         let levels = &storage.jobs.levels;
         for jobs in levels {
-            let kernel = if jobs.level == 1 { &self.gather_particles } else { &self.gather_nodes };
-            dispatch(kernel, jobs.gather, jobs.level)?;
+            let kernel =
+                if jobs.level == 1 { &self.restrict_particles } else { &self.restrict_nodes };
+            dispatch(kernel, jobs.restrict, jobs.level)?;
         }
-        levels.iter().rev().try_for_each(|jobs| dispatch(&self.spread, jobs.spread, jobs.level))
+        levels.iter().rev().try_for_each(|jobs| dispatch(&self.prolong, jobs.prolong, jobs.level))
     }
 }

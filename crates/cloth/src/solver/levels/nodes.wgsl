@@ -1,21 +1,23 @@
-// Reading the levels of garment `g`; `pattern/levels/mod.rs` describes them. Level 0 is in `forces`,
-// and the others are in `nodes`.
+// What restriction and prolongation share; `pattern/levels/mod.rs` describes the levels. Provides
+// `particle_force`, `from_parents` and `node_area`. Expects `garments`, `tables`, `nodes` and
+// `params.substep`. Level 0 is in `forces`, and the coarser levels are in `nodes`.
 
 const WEIGHT_MASK = (1u << WEIGHT_BITS) - 1u;
 
-// What a node passes up to its parents: the force on its free part, and the area that is pinned.
-fn particle_load(stored: vec4i, reaction: vec3f, force_unit: f32) -> vec4f {
+// What a particle contributes to restriction. A free one gives its total force in `xyz`, with
+// gravity and its reaction. A pinned one gives its area in `w`.
+fn particle_force(stored: vec4i, reaction: vec3f, force_unit: f32) -> vec4f {
     let area = bitcast<f32>(stored.w);
     let force = vec3f(stored.xyz) * force_unit + area * (params.substep.gravity + reaction);
     return select(vec4f(force, 0.0), vec4f(0.0, 0.0, 0.0, -area), area < 0.0);
 }
 
-// On a sheet, the cells of a level for each cell of the level `below`.
+// On a sheet, the factor from grid coordinates on the level `below` to those on a level of `size`.
 fn grid_scale(size: vec2u, below: vec2u) -> vec2f {
     return vec2f(size - 1u) / vec2f(max(below - 1u, vec2u(1u)));
 }
 
-// The acceleration that the levels above `level` give to one of its nodes.
+// Prolongation: the acceleration of a node of `level`, interpolated from its four parents.
 fn from_parents(g: u32, level: u32, node: u32) -> vec3f {
     let first = garments[g].levels[level + 1u].first_node;
     var parents: vec4u;

@@ -7,7 +7,7 @@ use gpu_core::{Arg, Batch, Buffer, Gpu, Shader};
 use mesh_normals::{Topology, Weld};
 
 use super::layout::fill;
-use super::shaders::{Lazy, job_shader, with_surface};
+use super::shaders::{Lazy, job_shader, with_connectivity};
 use super::storage::Storage;
 use crate::particle::PackedParticle;
 use crate::{Attribute, Garment, GarmentId, Pattern, Result};
@@ -59,11 +59,11 @@ impl Vertices {
         })
     }
 
-    pub(super) fn holds(&self, garments: &[Garment]) -> bool {
+    pub(super) fn matches(&self, garments: &[Garment]) -> bool {
         self.parts.iter().map(|part| part.id).eq(garments.iter().map(Garment::id))
     }
 
-    /// It takes time in proportion to the whole cloth, so it waits until someone asks.
+    /// Built on first use, since that takes time in proportion to the whole cloth.
     pub(crate) fn topology(&self) -> &Topology {
         let build = || {
             let indices: Vec<_> = self.parts.iter().flat_map(Part::indices).collect();
@@ -98,8 +98,8 @@ impl Output {
                 .source("vertex.wgsl", include_str!("vertex.wgsl"))
                 .read::<PackedParticle>("particles")
                 .write::<f32>("output")
-                .param::<[u32; 2]>("spread");
-            Lazy::kernel(gpu, with_surface(shader))
+                .param::<[u32; 2]>("offset_stride");
+            Lazy::kernel(gpu, with_connectivity(shader))
         };
         let renumber = Shader::new("cloth renumber", include_str!("renumber.wgsl"))
             .read::<u32>("old_indices")
@@ -111,7 +111,7 @@ impl Output {
             .read::<PackedParticle>("particles")
             .write::<f32>("output")
             .param::<Mat4>("transform")
-            .param::<[u32; 2]>("spread")
+            .param::<[u32; 2]>("offset_stride")
             .param::<u32>("garment");
         Self {
             garment: Lazy::kernel(gpu, garment),
@@ -130,7 +130,7 @@ impl Output {
         output: Attribute<'_>,
         transform: Affine3A,
     ) -> Result<()> {
-        let (output, spread) = output.as_floats(batch.gpu(), "the output", 3, vertices)?;
+        let (output, offset_stride) = output.as_floats(batch.gpu(), "the output", 3, vertices)?;
         let args: [Arg<'_>; 8] = [
             ("tables", &*storage.tables),
             ("garments", &storage.garments),
@@ -138,7 +138,7 @@ impl Output {
             ("particles", &*storage.particles),
             ("output", &output),
             ("transform", &Mat4::from(transform)),
-            ("spread", &spread),
+            ("offset_stride", &offset_stride),
             ("garment", &index),
         ];
         self.garment.get()?.dispatch(batch, vertices, &args)
@@ -183,12 +183,12 @@ pub(super) fn write(
     output: Attribute<'_>,
     vertices: u32,
 ) -> Result<()> {
-    let (output, spread) = output.as_floats(batch.gpu(), "the output", 3, vertices)?;
+    let (output, offset_stride) = output.as_floats(batch.gpu(), "the output", 3, vertices)?;
     let args: [Arg<'_>; 4] = [
         ("particles", &*storage.particles),
         ("sides", &*storage.sides),
         ("output", &output),
-        ("spread", &spread),
+        ("offset_stride", &offset_stride),
     ];
     storage.dispatch(batch, kernel, storage.jobs.vertices, &args)
 }

@@ -1,4 +1,6 @@
-// Writes one vertex's normal to `output`: the sum of its particle's triangles, weighted by area.
+// Provides `vertex_value` for `vertex.wgsl`, so that one thread writes one vertex's unit normal to
+// `output`. It is the area-weighted sum over the triangles around the vertex's particle, from
+// `particles`, and on a mesh from `sides` and `tables`.
 
 fn sum_on_sheet(g: u32, particle: u32, centre: vec3f) -> vec3f {
     let size = garments[g].levels[0].size;
@@ -21,6 +23,7 @@ fn sum_on_mesh(g: u32, particle: u32, centre: vec3f) -> vec3f {
     var sum = vec3f();
     for (var at = range.x; at < range.y; at++) {
         let side = word_row(g, lists.items, at);
+        // The triangles from here on are copies that only hold extra hinges.
         if side / 3u >= garments[g].triangles { break; }
         let corners = corners_of(g, side / 3u);
         sum += cross(position_of(g, corners[(side + 1u) % 3u]) - centre, position_of(g, corners[(side + 2u) % 3u]) - centre);

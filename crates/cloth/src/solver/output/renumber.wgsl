@@ -1,4 +1,5 @@
-// Copies one index from `old_indices` to `indices`, for garments that earlier ones have made way for.
+// One thread copies one index from `old_indices` to `indices`, less the number of vertices that
+// were removed before its garment.
 
 fn main(thread: Thread) {
     if thread.index >= thread.count { return; }

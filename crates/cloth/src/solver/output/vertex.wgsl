@@ -1,4 +1,6 @@
-// Writes `vertex_value` of one vertex to `output`, at the offset and stride of `params.spread`.
+// The entry point of the kernels that fill a vertex attribute. One thread writes `vertex_value`,
+// which the including shader provides, for one vertex to `output`. `params.offset_stride` is the
+// output's layout in floats. Expects `particles`.
 
 fn position_of(g: u32, particle: u32) -> vec3f {
     return bitcast<vec3f>(particles[garments[g].first_particle + particle][0].xyz);
@@ -11,7 +13,7 @@ fn main(thread: Thread, group: Workgroup) {
     let vertex = job.item + thread.local_index;
     if vertex >= garments[g].vertices { return; }
     let value = vertex_value(g, particle_of_vertex(g, vertex));
-    let at = params.spread.x + params.spread.y * (garments[g].first_vertex + vertex);
+    let at = params.offset_stride.x + params.offset_stride.y * (garments[g].first_vertex + vertex);
     output[at] = value.x;
     output[at + 1u] = value.y;
     output[at + 2u] = value.z;

@@ -1,5 +1,9 @@
-// Moves one of the `particles` of a garment that was reset or teleported, or whose origin has moved,
-// and sets its entries in `forces`. It also rescales its motion if the length of a substep has changed.
+// One thread applies a reset, a teleport or a shift of the garment's origin to one of the
+// `particles`, and puts a pin at the start of its entry in `targets`. In `forces` it clears the
+// particle's force, and rotates or clears its reaction.
+//
+// If the substep's duration has changed by the factor `params.rescale`, it also rescales the
+// displacement, which is a velocity, and the reaction, which is an acceleration.
 
 fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count { return; }

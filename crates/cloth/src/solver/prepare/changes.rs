@@ -11,7 +11,7 @@ use crate::edits::Hold;
 use crate::pattern::Kind;
 use crate::solver::Step;
 use crate::solver::contact::ball_width;
-use crate::solver::progress::{Progress, Seen};
+use crate::solver::progress::{Progress, Snapshot};
 use crate::solver::records::{self, Level, Material, Sheet};
 use crate::solver::storage::{Place, Storage};
 use crate::stiffness::Stiffness;
@@ -29,26 +29,27 @@ pub(super) struct Changes<'a> {
 /// A buffer that one or more garments have their poses in.
 pub(super) struct PoseBuffer<'a> {
     pub(super) buffer: &'a Buffer<f32>,
-    /// Whether one of them starts in its pose.
+    /// Whether one of those garments is new or was reset, so that all its particles must be posed.
     pub(super) starts_garment: bool,
 }
 
 impl<'a> Changes<'a> {
-    /// Records the uploads of resets and moved pins, and notes that the garments have been seen.
+    /// Compares each part with its snapshot from the last step, records the uploads of resets and
+    /// moved pins, and takes a new snapshot.
     pub(super) fn collect(
         batch: &mut Batch<'_>,
         step: &Step<'a>,
         substeps: u32,
-        Progress { storage, seen, load_owners, clock, .. }: &mut Progress,
+        Progress { storage, snapshots, load_owners, clock, .. }: &mut Progress,
     ) -> Result<Self> {
         let mut changes = Self::default();
-        let widest =
+        let thickest =
             step.garments.iter().map(|garment| garment.fabric.thickness).fold(0.0, f32::max);
         load_owners.clear();
         for ((garment, place), pose) in step.parts.iter().zip(&storage.places).zip(step.poses) {
             let events = garment.events;
-            let mut record = lasting_record(garment, place, step, clock.splits);
-            let old = seen.remove(&garment.id);
+            let mut record = base_record(garment, place, step, clock.splits);
+            let old = snapshots.remove(&garment.id);
             let is_newly_bound = old.as_ref().is_none_or(|old| old.events.binds != events.binds);
             record.binds = u32::from(record.bound_to != NONE && is_newly_bound);
             let old = old.filter(|old| old.events.resets == events.resets);
@@ -59,15 +60,15 @@ impl<'a> Changes<'a> {
             match old {
                 None => (record.reset, record.motion) = (1, garment.transform.into()),
                 Some(old) if old.events.teleports != events.teleports => {
-                    let motion = events.carried * old.events.carried.inverse();
+                    let motion = events.teleport_motion * old.events.teleport_motion.inverse();
                     (record.teleported, record.motion) = (1, DMat4::from(motion).as_mat4());
                 }
                 Some(old) => colliders = old.colliders,
             }
             changes.add_colliders(&mut record, &colliders, &garment.colliders);
             if garment.pattern.0.kind != Kind::Cloth {
-                record.material.thickness = widest;
-                // Only so that its load has a place.
+                record.material.thickness = thickest;
+                // Loads are indexed like colliders, so a body takes one unused collider.
                 changes.sweeps.push(Sweep::zeroed());
             }
             load_owners.push((garment.id, record.first_collider..word(changes.sweeps.len())));
@@ -78,7 +79,7 @@ impl<'a> Changes<'a> {
             if substeps > 0 {
                 colliders = Arc::clone(&garment.colliders);
             }
-            seen.insert(garment.id, Seen { events, colliders });
+            snapshots.insert(garment.id, Snapshot { events, colliders });
         }
         Ok(changes)
     }
@@ -90,21 +91,22 @@ impl<'a> Changes<'a> {
         record.collider_bounds = bounds_of(&self.sweeps[first..]);
     }
 
-    /// A particle that is grabbed needs a new way to its goal in every step.
-    fn add_holds(&mut self, garment: &Garment, seen: Option<&Seen>, substeps: u32) {
-        let (data, edits) = (&garment.pattern.0, seen.map_or(0, |seen| seen.events.edits));
+    /// Adds the holds that are new, and every grab: a grabbed particle's displacement towards its
+    /// goal is set again in each step.
+    fn add_holds(&mut self, garment: &Garment, snapshot: Option<&Snapshot>, substeps: u32) {
+        let (data, edits) = (&garment.pattern.0, snapshot.map_or(0, |old| old.events.edits));
         for (particle, hold) in garment.holds.since(edits, |hold| matches!(hold, Hold::Grabbed(_)))
         {
             let rest = data.particles[particle as usize];
             let is_pin = rest.area < 0.0;
-            let (goal, share) = match hold {
+            let (goal, fraction) = match hold {
                 Hold::Grabbed(goal) if substeps > 0 => (goal, 1.0 / substeps as f32),
                 _ => (Vec3::ZERO, 0.0),
             };
             let is_free = matches!(hold, Hold::Released);
             self.holds.push(records::Hold {
                 goal,
-                share,
+                fraction,
                 garment: word(self.records.len()),
                 particle,
                 area: if is_free { rest.area.abs() } else { -rest.area.abs() },
@@ -127,20 +129,21 @@ impl<'a> Changes<'a> {
     }
 }
 
-/// Uploads a garment that has not been `seen` at rest, and the pins that have moved since it was.
+/// Uploads the rest state of a garment that has no snapshot, and the pins that have moved since the
+/// snapshot.
 fn upload_state(
     batch: &mut Batch<'_>,
     storage: &Storage,
     garment: &Garment,
     place: &Place,
-    seen: Option<&Seen>,
+    snapshot: Option<&Snapshot>,
 ) -> Result<()> {
-    if seen.is_none() {
+    if snapshot.is_none() {
         let particles = bytemuck::cast_slice(&garment.pattern.0.particles);
         storage.particles.upload(batch, place.particle, particles)?;
         storage.goals.upload(batch, place.target, &garment.pattern.rest_goals())?;
     }
-    let moved = garment.moved_pins.since(seen.map_or(0, |seen| seen.events.edits), |_| false);
+    let moved = garment.moved_pins.since(snapshot.map_or(0, |old| old.events.edits), |_| false);
     for run in moved.chunk_by(|one, next| one.0 + 1 == next.0) {
         let goals: Vec<_> = run.iter().map(|(_, goal)| goal.extend(0.0)).collect();
         storage.goals.upload(batch, place.target + run[0].0, &goals)?;
@@ -149,12 +152,7 @@ fn upload_state(
 }
 
 /// The part of a garment's record that does not depend on the last step.
-fn lasting_record(
-    garment: &Garment,
-    place: &Place,
-    step: &Step<'_>,
-    splits: u32,
-) -> records::Garment {
+fn base_record(garment: &Garment, place: &Place, step: &Step<'_>, splits: u32) -> records::Garment {
     let (data, fabric, rate) = (&*garment.pattern.0, &garment.fabric, step.options.rate());
     let mut stiffness = Stiffness::new(data, fabric, rate);
     // Split substeps keep the fabric as it is, and give more of each force to the fine levels.
@@ -185,7 +183,7 @@ fn lasting_record(
         kind: data.kind as u32,
         layer: garment.layer.map_or(NONE, u32::from),
         has_contacts: place.roles.has_contacts().into(),
-        first_rest: if place.roles.itself { place.rest } else { NONE },
+        first_rest: if place.roles.self_collision { place.rest } else { NONE },
         first_facet: place.facet,
         first_patch_word: place.patch_word,
         first_ball: place.ball,

@@ -23,7 +23,7 @@ pub(super) struct Prepare {
     holds: Buffer<records::Hold>,
 }
 
-/// What has happened to any of the garments.
+/// Whether each of these happened to any part in this step.
 pub(super) struct Prepared {
     pub(super) reset: bool,
     pub(super) teleported: bool,

@@ -1,5 +1,10 @@
-// Reads the caller's `pose` into the `goals` of one target. For a garment that is new or was reset,
-// it also puts one of the `particles` in that pose.
+// One thread evaluates the caller's `pose` for one target, and writes it to `goals`. A pose is
+// either vertex positions, or joint matrices for linear blend skinning with the weights in
+// `tables`. If the garment is new or was reset, the thread also poses one of the `particles`.
+
+// A joint's matrix is column-major.
+const MATRIX_FLOATS = 16u;
+const TRANSLATION = 12u;
 
 fn vector_at(at: u32) -> vec3f {
     return vec3f(pose[at], pose[at + 1u], pose[at + 2u]);
@@ -13,12 +18,12 @@ fn posed(g: u32, particle: u32, rest: vec3f) -> vec3f {
     // Summed as offsets from the first joint, so that weights a rounding error short of one do
     // not pull a distant character towards the world's origin.
     let skin = skin_of_vertex(g, vertex);
-    let base = vector_at(offset + 16u * skin.joints.x + 12u);
+    let base = vector_at(offset + MATRIX_FLOATS * skin.joints.x + TRANSLATION);
     var sum = vec3f();
     @unroll for (var k = 0u; k < 4u; k++) {
-        let at = offset + 16u * skin.joints[k];
+        let at = offset + MATRIX_FLOATS * skin.joints[k];
         let linear = mat3x3f(vector_at(at), vector_at(at + 4u), vector_at(at + 8u));
-        sum += skin.weights[k] * (linear * rest + (vector_at(at + 12u) - base));
+        sum += skin.weights[k] * (linear * rest + (vector_at(at + TRANSLATION) - base));
     }
     return base + sum;
 }

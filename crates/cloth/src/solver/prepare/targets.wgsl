@@ -1,5 +1,6 @@
-// Sets where one of the `targets` starts and ends this step: from where it was, to its entry in
-// `goals` under the garment's transform.
+// One thread sets where one of the `targets` starts and ends this step, relative to its garment's
+// origin. It starts where it last ended, and ends at its entry in `goals` under the garment's
+// transform. In a step with no substeps, `params.moving` is zero and it stays.
 
 fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count { return; }

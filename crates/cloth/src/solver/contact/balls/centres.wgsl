@@ -1,5 +1,6 @@
-// Writes where one particle's ball will be halfway through the substeps that its list serves for.
-// `centres` are counted in the reach of a list, so that one grid serves every garment.
+// One thread predicts where one of the `particles` will be halfway to the next search. It writes
+// that to `centres`, and the particle's garment to `owners`, as input for the hash grid. Centres
+// are in units of the garment's search radius, so that one cell size serves every garment.
 
 fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count { return; }

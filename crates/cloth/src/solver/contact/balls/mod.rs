@@ -1,5 +1,6 @@
-//! The cheap self-collision: particles are balls, and each keeps a list of those that it might soon
-//! touch. The lists come from a hash grid, in the same order on every run.
+//! Self-collision for [`Contact::Particles`](crate::Contact::Particles). Each particle is a ball,
+//! with a neighbour list (a Verlet list) that serves for several substeps. The lists come from a
+//! hash grid, in the same order on every run.
 
 use glam::Vec4;
 use gpu_core::{Arg, Batch, Buffer, Gpu, checked_count};
@@ -11,19 +12,23 @@ use crate::solver::shaders::{Lazy, job_shader};
 use crate::solver::storage::Storage;
 use crate::{Garment, Result, word};
 
-/// How far a list reaches, in widths of a ball.
+/// The search radius, in ball widths.
 const REACH: f32 = 1.7;
-/// The width of a ball in edge lengths. One this wide cannot slip between the others.
+/// A ball's diameter, in median edges. A ball this wide cannot slip between the others.
 const WIDTH: f32 = 1.25;
-/// In a list, this bit marks a ball that overlaps the list's own in the pattern.
+/// Flags a neighbour that already overlaps the list's owner in the rest shape.
 const OVERLAPS_AT_REST: u32 = 1 << 31;
+/// The default capacity of a list. A pile of fine cloth needs the longest, but all the lists must
+/// fit one buffer.
+const SHORTEST_LIST: u32 = 48;
+const LONGEST_LIST: u32 = 96;
 
 pub(in crate::solver) fn ball_width(garment: &Garment) -> f32 {
     (WIDTH * garment.pattern.0.spacing).max(2.0 * garment.fabric.thickness).max(1e-6)
 }
 
 pub(super) struct Balls {
-    place: Lazy,
+    predict: Lazy,
     search: Lazy,
     separate: Lazy,
     builder: GridBuilder,
@@ -37,7 +42,7 @@ pub(super) struct Balls {
 
 impl Balls {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let place = job_shader("cloth ball centres", include_str!("centres.wgsl"))
+        let predict = job_shader("cloth ball centres", include_str!("centres.wgsl"))
             .constant("REACH", REACH)
             .constant("SEARCH_INTERVAL", SEARCH_INTERVAL)
             .read::<PackedParticle>("particles")
@@ -59,7 +64,7 @@ impl Balls {
                 .read::<u32>("lists")
                 .param::<u32>("balls");
         Ok(Self {
-            place: Lazy::kernel(gpu, place),
+            predict: Lazy::kernel(gpu, predict),
             search: Lazy::kernel(gpu, search),
             separate: Lazy::kernel(gpu, separate),
             builder: GridBuilder::new(gpu)?,
@@ -77,9 +82,8 @@ impl Balls {
         balls: u32,
         max_neighbors: Option<u32>,
     ) -> Result<()> {
-        // A fine pile overflows shorter lists than the longest here, but all must fit one buffer.
         let fitting = (Buffer::<u32>::max_capacity(gpu) / balls.max(1)).saturating_sub(1);
-        let max_neighbors = max_neighbors.unwrap_or(fitting.clamp(48, 96));
+        let max_neighbors = max_neighbors.unwrap_or(fitting.clamp(SHORTEST_LIST, LONGEST_LIST));
         let words = (balls as usize).saturating_mul(max_neighbors as usize + 1);
         let words = checked_count("the length of the cloth's lists of neighbours", words)?;
         self.lists = Buffer::new(gpu, self.lists.label(), words)?;
@@ -99,7 +103,7 @@ impl Balls {
         let (balls, jobs) = (self.centres.capacity(), storage.jobs.balls);
         let centres: Arg<'_> = ("centres", &self.centres);
         let args = [centres, ("particles", &*storage.particles), ("owners", &self.owners)];
-        storage.dispatch(batch, &self.place, jobs, &args)?;
+        storage.dispatch(batch, &self.predict, jobs, &args)?;
         let groups = Groups::new(&self.owners, word(storage.places.len()));
         let positions = Positions::new(&self.centres, 0, 16, balls)?;
         self.builder.build(batch, &mut self.grid, &positions, 1.0, groups)?;

@@ -1,10 +1,12 @@
-// Pushes one particle's ball out of those in its entry of `lists`, with friction, and adds that to
-// its `corrections`. Each ball takes its own part of every contact, so momentum is kept.
+// One thread pushes one particle's ball out of its neighbours in `lists`, with friction. It reads
+// `particles` and adds to the particle's own `corrections`. This is one Jacobi iteration: both
+// balls of a contact compute it, and each takes its share by mass, which conserves momentum.
 
-// A ball that lies on a layer touches about four others at once, and each takes this much of the job.
+// Under-relaxation. A ball that lies on a layer touches about four others, whose corrections add
+// up.
 const RELAXATION = 0.4;
-// How fast balls that were modelled inside each other part, in widths for each substep.
-const PARTING = 0.005;
+// The speed at which balls that overlap in the rest shape separate, in ball widths per substep.
+const SEPARATION_SPEED = 0.005;
 
 fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count { return; }
@@ -16,17 +18,17 @@ fn main(thread: Thread, group: Workgroup) {
     if is_pinned(particle) { return; }
 
     let ball = garments[g].first_ball + i;
-    let apart = garments[g].ball_width;
+    let width = garments[g].ball_width;
     var change = vec3f();
     for (var k = 1u; k <= lists[ball]; k++) {
         let entry = lists[k * params.balls + ball];
         let other = unpack(particles[entry % OVERLAPS_AT_REST]);
         let relative = particle.displacement - other.displacement;
-        let gap = (particle.position - other.position) + relative;
-        if dot(gap, gap) >= apart * apart { continue; }
-        let normal = unit_or_zero(gap);
-        var depth = apart - dot(gap, normal);
-        if entry >= OVERLAPS_AT_REST { depth = clamp(PARTING * apart - dot(relative, normal), 0.0, depth); }
+        let offset = (particle.position - other.position) + relative;
+        if dot(offset, offset) >= width * width { continue; }
+        let normal = unit_or_zero(offset);
+        var depth = width - dot(offset, normal);
+        if entry >= OVERLAPS_AT_REST { depth = clamp(SEPARATION_SPEED * width - dot(relative, normal), 0.0, depth); }
         let slide = relative - dot(relative, normal) * normal;
         let share = select(other.area / (particle.area + other.area), 1.0, is_pinned(other));
         change += share * (depth * normal - clamp_length(slide, garments[g].material.friction * depth));

@@ -1,10 +1,18 @@
-// Moves one of the `targets` of a garment that is bound to a body, with the triangle of the body in
-// its entry of `bindings`. In the step that binds it, it first searches the `tree` for that triangle.
+// One thread moves one of the `targets` of a bound garment with the body's triangle that its entry
+// in `bindings` names. In the step that binds the garment, it first searches the `tree` for the
+// closest triangle and writes that entry. It reads the body's `sides` and `targets`, and adds to
+// `overflows` if the search is cut short.
 
 // A body's normal at a particle comes from at most this many of its triangles.
-const MOST_TRIANGLES = 1024u;
+const MAX_TRIANGLES = 1024u;
+// The weight of a particle's first triangle in its normal, so that a thin body's sides do not
+// cancel.
+const FIRST_TRIANGLE_WEIGHT = 1.5;
+// A search radius that excludes nothing, and whose square is finite.
+const ANY_DISTANCE = 1e18;
 
-// Where three particles of a body are before this step or after it. Each is also a target.
+// The positions of three particles of a body at the start of this step or at its end. All of a
+// body's particles are pins, so a particle's index is also that of its target.
 fn posed_corners(body: u32, corners: vec3u, is_before: bool) -> mat3x3f {
     var posed: mat3x3f;
     @unroll for (var k = 0u; k < 3u; k++) {
@@ -14,17 +22,17 @@ fn posed_corners(body: u32, corners: vec3u, is_before: bool) -> mat3x3f {
     return posed;
 }
 
-// Two directions along a body at one of its particles, and its normal there. Offsets turn with these
-// and not with triangles, or neighbouring pins would be torn apart wherever the body bends.
+// The tangent frame of a body at one of its particles. Offsets are stored in these vertex frames
+// and blended: face frames jump at every edge, and would pull neighbouring pins apart where the
+// body bends.
 fn frame_at(body: u32, particle: u32, is_before: bool) -> mat3x3f {
     let lists = garments[body].tables.corners;
     let range = list_range(body, lists, particle);
     var normal = vec3f();
     var along = vec3f();
-    for (var at = range.x; at < min(range.y, range.x + MOST_TRIANGLES); at++) {
+    for (var at = range.x; at < min(range.y, range.x + MAX_TRIANGLES); at++) {
         let corners = posed_corners(body, corners_of(body, word_row(body, lists.items, at) / 3u), is_before);
-        // The first counts for more, so that the two sides of a thin body do not cancel.
-        normal += select(1.0, 1.5, at == range.x) * cross(corners[1] - corners[0], corners[2] - corners[0]);
+        normal += select(1.0, FIRST_TRIANGLE_WEIGHT, at == range.x) * cross(corners[1] - corners[0], corners[2] - corners[0]);
         if at == range.x { along = corners[1] - corners[0]; }
     }
     normal = unit_or_zero(normal);
@@ -32,11 +40,12 @@ fn frame_at(body: u32, particle: u32, is_before: bool) -> mat3x3f {
     return mat3x3f(cross(across, normal), across, normal);
 }
 
-// `point` is from the body's origin.
+// Binds `point`, relative to the body's origin, to the body's closest triangle at the start of this
+// step.
 fn bind(body: u32, point: vec3f) -> Binding {
     var nearest = 0u;
     var weights = vec3f();
-    var search = tree_nearest(garments[body].origin.xyz + point, 1e18);
+    var search = tree_nearest(garments[body].origin.xyz + point, ANY_DISTANCE);
     tree_only_groups(&search, body, body + 1u);
     while tree_next(&search) {
         for (var k = 0u; k < PATCH_SIZE; k++) {
@@ -54,9 +63,9 @@ fn bind(body: u32, point: vec3f) -> Binding {
     if tree_cut_short(search) { atomicAdd(&overflows[0], 1u); }
     let corners = corners_of(body, nearest);
     let offset = point - posed_corners(body, corners, true) * weights;
-    var seen: mat3x3f;
-    @unroll for (var k = 0u; k < 3u; k++) { seen[k] = offset * frame_at(body, corners[k], true); }
-    return Binding(seen[0], nearest, vec4f(seen[1], weights.y), vec4f(seen[2], weights.z));
+    var local_offsets: mat3x3f;
+    @unroll for (var k = 0u; k < 3u; k++) { local_offsets[k] = offset * frame_at(body, corners[k], true); }
+    return Binding(local_offsets[0], nearest, vec4f(local_offsets[1], weights.y), vec4f(local_offsets[2], weights.z));
 }
 
 fn main(thread: Thread, group: Workgroup) {

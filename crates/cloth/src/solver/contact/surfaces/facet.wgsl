@@ -1,27 +1,37 @@
-// A facet is a triangle of any garment or body that touches other surfaces. `facets` has four vectors
-// that sum up each one, and `patches` has the same for each run of PATCH_SIZE of them.
+// Provides `Facet`, the culling data of one triangle that takes part in contact between surfaces,
+// and the tests that the phases of a search share. A patch of PATCH_SIZE triangles is summarized by
+// a `Facet` too. Expects `garments`, `particles` and `landmarks.wgsl`.
 
 struct Facet {
-    // Among all the cloth's particles.
+    // Indices into `particles`.
     corners: vec3u,
     garment: u32,
-    // A vertex or an edge is tested through just one of its triangles. These are three bits for the
-    // corners that this one stands for, then three for the sides.
+    // Each vertex and edge is tested through just one of its triangles, its representative. Bits 0
+    // to 2 mark the corners that this triangle represents, and bits 3 to 5 the sides.
     owned: u32,
-    // A ball that holds it until the next search, if the ball moves by `displacement`.
+    // A sphere that bounds it until the next search, if the sphere moves by `displacement` each
+    // substep.
     centre: vec3f,
     radius: f32,
     rest_centre: vec3f,
     landmarks: u32,
     displacement: vec3f,
     normal: vec3f,
-    // How far the normals of a patch's triangles are from its own.
+    // A patch's normal cone: the greatest distance from its unit normal to one of its triangles'.
     spread: f32,
 }
 
 const OWNED_BITS = 6u;
-// Cloth that is more than this fraction as far apart as at rest is not folded.
+const CORNER_MASK = 7u;
+const FIRST_SIDE_BIT = 3u;
+// Two parts of a garment that keep this fraction of their rest distance are not folding onto each
+// other.
 const UNFOLDED = 0.8;
+// The distance between unit normals that are 70 degrees apart.
+const MAX_SMOOTH_SPREAD = 1.15;
+// The two terms of `search_margin`, as fractions of the thickness and of the median edge.
+const MARGIN_PER_THICKNESS = 0.15;
+const MARGIN_PER_EDGE = 0.05;
 
 fn pack_facet(facet: Facet) -> array<vec4u, 4> {
     return array(
@@ -42,15 +52,15 @@ fn unpack_facet(stored: array<vec4u, 4>) -> Facet {
     );
 }
 
-// Whether two facets or patches of one garment are neighbours on a smooth part of it, and will stay so.
-fn lie_side_by_side(one: Facet, other: Facet) -> bool {
+// Self-collision culling: whether two facets or patches of one garment have similar normals, and
+// stay nearly as far apart as at rest until the next search. They then cannot touch.
+fn are_smooth_neighbours(one: Facet, other: Facet) -> bool {
     let by_landmarks = landmark_gap(one.garment, one.landmarks, other.landmarks) - one.radius - other.radius;
-    let apart = max(distance(one.rest_centre, other.rest_centre), by_landmarks);
+    let rest_distance = max(distance(one.rest_centre, other.rest_centre), by_landmarks);
     let offset = one.centre - other.centre;
-    let later = offset + f32(SEARCH_INTERVAL) * (one.displacement - other.displacement);
-    // Normals within 70 degrees of each other.
-    return distance(one.normal, other.normal) + one.spread + other.spread < 1.15
-        && min(length(offset), dot(later, unit_or_zero(offset))) >= UNFOLDED * apart;
+    let later_offset = offset + f32(SEARCH_INTERVAL) * (one.displacement - other.displacement);
+    return distance(one.normal, other.normal) + one.spread + other.spread < MAX_SMOOTH_SPREAD
+        && min(length(offset), dot(later_offset, unit_or_zero(offset))) >= UNFOLDED * rest_distance;
 }
 
 // The positions of three particles, from their garment's origin.
@@ -62,14 +72,15 @@ fn normal_of(corners: mat3x3f) -> vec3f {
     return unit_or_zero(cross(corners[1] - corners[0], corners[2] - corners[0]));
 }
 
-// How much further apart than the thickness two surfaces of a garment are listed, for the
-// accelerations that come before the next search.
+// The distance beyond the thickness at which pairs are still listed, to allow for accelerations
+// before the next search.
 fn search_margin(g: u32) -> f32 {
-    return 0.15 * garments[g].material.thickness + 0.05 * garments[g].material.spacing;
+    return MARGIN_PER_THICKNESS * garments[g].material.thickness + MARGIN_PER_EDGE * garments[g].material.spacing;
 }
 
-// Whether garment `outer` is always to stay in front of the triangles of `inner`.
-fn covers(outer: u32, inner: u32) -> bool {
+// Whether garment `outer` must stay in front of `inner`, which is so of a solid body or a lower
+// layer.
+fn must_stay_outside(outer: u32, inner: u32) -> bool {
     if garments[inner].kind != CLOTH { return garments[inner].kind == SOLID_BODY; }
     return garments[outer].layer != NONE && garments[inner].layer < garments[outer].layer;
 }

@@ -1,5 +1,7 @@
-// Shoves one of the `particles` and cuts its move, by what `guard.wgsl` left in its `corrections`, and
-// makes the move.
+// One thread ends the substep for one of the `particles`. It reads and clears what `guard.wgsl`
+// left in `corrections`: it adds the push out of a body, and scales the displacement back towards
+// the garment's entry in `drifts`. Then it integrates the position, for which pins read `targets`.
+// The push is also added to the particle's reaction in `forces`.
 
 fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count { return; }
@@ -13,10 +15,10 @@ fn main(thread: Thread, group: Workgroup) {
     let guarded = corrections[at];
     if (guarded.x | guarded.w) != 0 {
         corrections[at] = vec4i();
-        let shove = unpack_shove(guarded.x);
-        particle.displacement = mix(particle.displacement + shove, drifts[g].xyz, bitcast<f32>(guarded.w));
+        let push_out = unpack_push_out(guarded.x);
+        particle.displacement = mix(particle.displacement + push_out, drifts[g].xyz, bitcast<f32>(guarded.w));
         let reaction_at = garments[g].first_reaction + i;
-        forces[reaction_at] = bitcast<vec4i>(bitcast<vec4f>(forces[reaction_at]) + vec4f(KEPT_REACTION * shove, 0.0));
+        forces[reaction_at] = bitcast<vec4i>(bitcast<vec4f>(forces[reaction_at]) + vec4f(KEPT_REACTION * push_out, 0.0));
     }
     particles[at] = pack(integrate(g, particle));
 }

@@ -8,20 +8,21 @@ use crate::particle::PackedParticle;
 use crate::pattern::{Kind, PATCH_SIZE};
 use crate::solver::advance::with_integration;
 use crate::solver::contact::{
-    LEAST_THICKNESS, SEARCH_INTERVAL, with_counts, with_landmarks, with_response, with_rest,
+    MIN_THICKNESS, SEARCH_INTERVAL, with_counts, with_landmarks, with_response, with_rest,
 };
 use crate::solver::records::{self, Binding, Substep, Target};
-use crate::solver::shaders::{Lazy, job_shader, particle_shader, with_surface};
+use crate::solver::shaders::{Lazy, job_shader, particle_shader, with_connectivity};
 
-/// `facet.wgsl` and `pair.wgsl` describe these.
+/// A `Facet` in a buffer; see `facet.wgsl`.
 pub(super) type PackedFacet = [UVec4; 4];
+/// A `Pair` in a buffer; see `pair.wgsl` and `append.wgsl`.
 pub(super) type PackedPair = [UVec4; 2];
 
 pub(super) struct Kernels {
     pub(super) facets: Lazy,
     pub(super) drift: Lazy,
-    pub(super) near_patches: Lazy,
-    pub(super) search: Lazy,
+    pub(super) broad_phase: Lazy,
+    pub(super) narrow_phase: Lazy,
     pub(super) behind: Lazy,
     pub(super) solve: Lazy,
     pub(super) guard: Lazy,
@@ -42,17 +43,17 @@ fn with_facets(shader: Shader) -> Shader {
     with_landmarks(with_basics(shader))
         .source("facet.wgsl", include_str!("facet.wgsl"))
         .constant("PATCH_SIZE", PATCH_SIZE)
-        .constant("LEAST_THICKNESS", LEAST_THICKNESS)
+        .constant("MIN_THICKNESS", MIN_THICKNESS)
 }
 
-/// A kernel that is part of a search.
-fn searching(shader: Shader) -> Shader {
+/// Adds what the kernels of collision detection share.
+fn with_detection(shader: Shader) -> Shader {
     with_facets(shader).atomic::<u32>("overflows").param::<u32>("first_body").param::<u32>("parts")
 }
 
-/// A kernel that appends pairs.
-fn appending(shader: Shader) -> Shader {
-    searching(shader)
+/// Adds `append`, and what it needs.
+fn with_append(shader: Shader) -> Shader {
+    with_detection(shader)
         .source("pair.wgsl", include_str!("pair.wgsl"))
         .source("append.wgsl", include_str!("append.wgsl"))
         .read::<PackedFacet>("facets")
@@ -64,11 +65,11 @@ fn table_shader(label: &str, wgsl: &'static str) -> Shader {
     particle_shader(label, wgsl).read::<UVec4>("tables").read::<records::Garment>("garments")
 }
 
-/// A kernel that visits every pair.
-fn visiting(label: &str, wgsl: &'static str) -> Shader {
+/// A kernel whose `wgsl` provides `visit`, which is called for every pair.
+fn pair_shader(label: &str, wgsl: &'static str) -> Shader {
     with_basics(particle_shader(label, wgsl))
         .source("pair.wgsl", include_str!("pair.wgsl"))
-        .source("listed.wgsl", include_str!("listed.wgsl"))
+        .source("for_each_pair.wgsl", include_str!("for_each_pair.wgsl"))
         .read::<records::Garment>("garments")
         .read::<PackedPair>("pairs")
 }
@@ -87,29 +88,32 @@ impl Kernels {
             .write::<UVec2>("candidates")
             .write::<PackedPair>("pairs")
             .param::<u32>("keeps_behind");
-        let near_patches =
-            searching(particle_shader("cloth near patches", include_str!("near_patches.wgsl")))
+        let broad_phase =
+            with_detection(particle_shader("cloth broad phase", include_str!("broad_phase.wgsl")))
                 .read::<records::Garment>("garments")
                 .slot("tree", TreeSlot)
                 .read::<PackedFacet>("patches")
                 .read::<Aabb>("boxes")
                 .atomic::<u32>("candidates")
                 .write::<PackedPair>("pairs");
-        let search = appending(table_shader("cloth search", include_str!("search.wgsl")))
-            .source("tangles.wgsl", include_str!("tangles.wgsl"))
-            .read::<UVec2>("candidates")
-            .read::<Vec4>("drifts");
-        let behind = appending(job_shader("cloth behind", include_str!("behind.wgsl")))
+        let narrow_phase =
+            with_append(table_shader("cloth search", include_str!("narrow_phase.wgsl")))
+                .source("near_pairs.wgsl", include_str!("near_pairs.wgsl"))
+                .source("tangles.wgsl", include_str!("tangles.wgsl"))
+                .read::<UVec2>("candidates")
+                .read::<Vec4>("drifts");
+        let behind = with_append(job_shader("cloth behind", include_str!("behind.wgsl")))
             .slot("tree", TreeSlot)
             .param::<u32>("lowest_layer");
-        let solve = visiting("cloth pairs", include_str!("solve.wgsl")).param::<Substep>("substep");
-        let guard = visiting("cloth guard", include_str!("guard.wgsl"))
-            .source("shove.wgsl", include_str!("shove.wgsl"))
-            .constant("LEAST_THICKNESS", LEAST_THICKNESS)
+        let solve =
+            pair_shader("cloth pairs", include_str!("solve.wgsl")).param::<Substep>("substep");
+        let guard = pair_shader("cloth guard", include_str!("guard.wgsl"))
+            .source("push_out.wgsl", include_str!("push_out.wgsl"))
+            .constant("MIN_THICKNESS", MIN_THICKNESS)
             .read::<Vec4>("drifts")
             .atomic::<i32>("corrections");
         let finish = with_integration(job_shader("cloth finish", include_str!("finish.wgsl")))
-            .source("shove.wgsl", include_str!("shove.wgsl"))
+            .source("push_out.wgsl", include_str!("push_out.wgsl"))
             .write::<IVec4>("forces")
             .read::<Vec4>("drifts")
             .write::<IVec4>("corrections")
@@ -120,15 +124,15 @@ impl Kernels {
             .atomic::<u32>("overflows")
             .write::<Binding>("bindings");
         Self {
-            facets: Lazy::kernel(gpu, with_rest(with_surface(facets))),
+            facets: Lazy::kernel(gpu, with_rest(with_connectivity(facets))),
             drift: Lazy::kernel(gpu, drift),
-            near_patches: Lazy::kernel(gpu, near_patches),
-            search: Lazy::kernel(gpu, with_rest(search)),
-            behind: Lazy::kernel(gpu, with_surface(behind)),
+            broad_phase: Lazy::kernel(gpu, broad_phase),
+            narrow_phase: Lazy::kernel(gpu, with_rest(narrow_phase)),
+            behind: Lazy::kernel(gpu, with_connectivity(behind)),
             solve: Lazy::kernel(gpu, with_response(solve, measures_loads)),
             guard: Lazy::kernel(gpu, with_counts(guard)),
             finish: Lazy::kernel(gpu, finish),
-            bind: Lazy::kernel(gpu, with_surface(bind)),
+            bind: Lazy::kernel(gpu, with_connectivity(bind)),
         }
     }
 }

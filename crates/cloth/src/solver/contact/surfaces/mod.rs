@@ -1,8 +1,15 @@
 //! Contact between surfaces: of a garment with itself, with other garments, and with bodies.
 //!
-//! Every few substeps, a search of one tree, over patches of all the triangles, lists the pairs of a vertex and a
-//! triangle, or of two edges, that may touch. Each substep pushes those apart. Then it cuts short any
-//! move that would still take cloth through cloth.
+//! Collision detection, here a *search*, runs every few substeps:
+//!
+//! 1. `facets.wgsl` bounds each triangle and each patch of triangles, for refitting the BVH, `tree`.
+//! 2. `drift.wgsl` measures each garment's bulk motion.
+//! 3. `behind.wgsl` finds vertices inside bodies or under lower layers, in some searches.
+//! 4. `broad_phase.wgsl` lists the pairs of patches whose swept boxes overlap.
+//! 5. `narrow_phase.wgsl` lists their vertex-triangle and edge-edge pairs, and their intersections.
+//!
+//! In every substep, `solve.wgsl` pushes the listed pairs apart. In place of continuous collision
+//! detection, `guard.wgsl` and `finish.wgsl` then truncate any displacement that would still cross.
 
 mod kernels;
 
@@ -19,26 +26,33 @@ use crate::solver::{Shared, Step};
 use crate::{Result, word};
 use kernels::{Kernels, PackedFacet, PackedPair};
 
-/// The default room for pairs: for each triangle, and at least.
-const PAIRS_EACH: u32 = 16;
-const LEAST_PAIRS: u32 = 1 << 14;
-/// Room for pairs of patches, as a fraction of that.
+/// The default capacity of the list of pairs: so many for each triangle, and a minimum.
+const PAIRS_PER_TRIANGLE: u32 = 16;
+const MIN_PAIRS: u32 = 1 << 14;
+/// The list of candidates, which are pairs of patches, is this many times shorter.
 const PAIRS_PER_CANDIDATE: u32 = 2;
 /// One search in this many looks for vertices that are behind a surface.
 const BEHIND_INTERVAL: u64 = 5;
-/// The most threads that go through the pairs, and workgroups through the candidates. They fill the largest GPU.
+/// The most threads over the pairs, and workgroups over the candidates. They fill the largest GPU.
 const MAX_THREADS: u32 = 1 << 18;
 const MAX_WORKGROUPS: u32 = 1 << 14;
-/// Below those, the most pairs for a thread and candidates for a workgroup. It bounds their loops
-/// where a small cloth is crushed and has long lists.
-const MOST_EACH: u32 = 256;
+/// Up to those limits, a dispatch is wide enough that a thread has at most this many pairs, and a
+/// workgroup this many candidates. That bounds the loops where a small cloth is crushed and has
+/// long lists.
+const MAX_LOOP_LENGTH: u32 = 256;
+
+/// The most pairs that the list can hold on `gpu`. Its header takes one element, and the cap keeps
+/// the index of every word within 31 bits.
+pub(crate) fn max_contacts_on(gpu: &Gpu) -> u32 {
+    Buffer::<PackedPair>::max_capacity(gpu).min(1 << 28) - 1
+}
 
 pub(super) struct Surfaces {
     kernels: Kernels,
     builder: TreeBuilder,
     tree: Tree,
-    /// The step that sorted the tree. A garment's triangles stay near their neighbours, so refitting
-    /// serves from then on.
+    /// The submission that built the tree. A garment's triangles stay near their neighbours, so
+    /// later searches only refit it.
     built: Option<Submission>,
     facets: Buffer<PackedFacet>,
     patches: Buffer<PackedFacet>,
@@ -58,7 +72,7 @@ impl Surfaces {
             built: None,
             facets: Buffer::new(gpu, "cloth facets", 0)?,
             patches: Buffer::new(gpu, "cloth patches", 0)?,
-            candidates: Buffer::new(gpu, "cloth near patches", 0)?,
+            candidates: Buffer::new(gpu, "cloth candidates", 0)?,
             boxes: Buffer::new(gpu, "cloth boxes", 0)?,
             groups: Buffer::new(gpu, "cloth groups", 0)?,
             drifts: Buffer::new(gpu, "cloth drifts", 0)?,
@@ -67,17 +81,17 @@ impl Surfaces {
     }
 
     pub(super) fn resize(&mut self, storage: &Storage, max_contacts: Option<u32>) -> Result<()> {
-        let most = Buffer::<PackedPair>::max_capacity(self.pairs.gpu()).min(1 << 28) - 1;
-        let usual = storage.facets.saturating_mul(PAIRS_EACH).max(LEAST_PAIRS).min(most);
+        let most = max_contacts_on(self.pairs.gpu());
+        let default = storage.facets.saturating_mul(PAIRS_PER_TRIANGLE).max(MIN_PAIRS).min(most);
         match max_contacts {
             Some(pairs) if self.pairs.capacity() == 0 => {
                 self.pairs = Buffer::new(self.pairs.gpu(), self.pairs.label(), pairs + 1)?;
             }
             Some(_) => {}
-            None => fit(&mut self.pairs, usual + 1)?,
+            None => fit(&mut self.pairs, default + 1)?,
         }
         fit(&mut self.facets, storage.facets)?;
-        fit(&mut self.candidates, usual.max(self.pairs.capacity()) / PAIRS_PER_CANDIDATE)?;
+        fit(&mut self.candidates, default.max(self.pairs.capacity()) / PAIRS_PER_CANDIDATE)?;
         let patches = storage.facets / PATCH_SIZE;
         fit(&mut self.patches, patches)?;
         fit(&mut self.boxes, patches)?;
@@ -139,7 +153,8 @@ impl Surfaces {
         storage.dispatch(batch, &self.kernels.bind, storage.jobs.targets, &args)
     }
 
-    /// Records filling the list of pairs, after so many `searches` since the garments last jumped.
+    /// Records collision detection. `searches` counts the earlier ones since the lists were
+    /// invalidated.
     pub(super) fn search(
         &mut self,
         batch: &mut Batch<'_>,
@@ -177,7 +192,7 @@ impl Surfaces {
             )?;
         }
 
-        // Bodies come last, and do not search.
+        // Only cloth's patches query the tree. Those of bodies come after them.
         let facets =
             storage.places.get(step.garments.len()).map_or(storage.facets, |body| body.facet);
         let own = [
@@ -190,21 +205,22 @@ impl Surfaces {
         dispatch(
             batch,
             storage,
-            &self.kernels.near_patches,
+            &self.kernels.broad_phase,
             (facets / PATCH_SIZE).into(),
             &[&common[..], &own].concat(),
         )?;
-        let workgroups = (storage.facets / PATCH_SIZE).max(self.candidates.capacity() / MOST_EACH);
+        let workgroups =
+            (storage.facets / PATCH_SIZE).max(self.candidates.capacity() / MAX_LOOP_LENGTH);
         let workgroups = Size::tiles(workgroups.min(MAX_WORKGROUPS), 1);
         let args = [&appending[..], &[drifts, candidates, ("tables", &*storage.tables)]].concat();
-        dispatch(batch, storage, &self.kernels.search, workgroups, &args)
+        dispatch(batch, storage, &self.kernels.narrow_phase, workgroups, &args)
     }
 
     fn pair_threads(&self, storage: &Storage) -> Size<'static> {
-        storage.facets.max(self.pairs.capacity() / MOST_EACH).min(MAX_THREADS).into()
+        storage.facets.max(self.pairs.capacity() / MAX_LOOP_LENGTH).min(MAX_THREADS).into()
     }
 
-    /// Records one round of pushing pairs apart.
+    /// Records one iteration of pushing pairs apart.
     pub(super) fn solve(
         &self,
         batch: &mut Batch<'_>,
@@ -215,7 +231,7 @@ impl Surfaces {
         dispatch(batch, storage, &self.kernels.solve, self.pair_threads(storage), &args)
     }
 
-    /// Records cutting moves short, and making them.
+    /// Records the guard against tunnelling, and integration.
     pub(super) fn finish(
         &self,
         batch: &mut Batch<'_>,

@@ -1,4 +1,6 @@
-// A garment's triangles: computed for a sheet, and read from `sides` for a mesh.
+// A garment's connectivity, which is computed for a sheet and read from `sides` for a mesh.
+// Provides `corners_of`, `triangle_at`, and the edges and vertices that each triangle represents.
+// Expects `garments`, `sides` and `tables.wgsl`.
 
 const PARTICLE_MASK = (1u << PARTICLE_BITS) - 1u;
 
@@ -18,8 +20,8 @@ fn corners_of(g: u32, triangle: u32) -> vec3u {
     return vec3u(sides[at].corner, sides[at + 1u].corner, sides[at + 2u].corner) & vec3u(PARTICLE_MASK);
 }
 
-// Every edge and every vertex is owned by one of its triangles, so that it is tested once. Side `k`
-// runs from corner `k` to the next.
+// Each edge and vertex is owned by one representative triangle, so that collision tests it once.
+// Side `k` runs from corner `k` to the next.
 fn sides_owned_by(g: u32, triangle: u32) -> vec3<bool> {
     if is_sheet(g) {
         let is_last = sheet_cell(g, triangle) + 2u == garments[g].levels[0].size;
@@ -45,7 +47,7 @@ fn corners_owned_by(g: u32, triangle: u32) -> vec3<bool> {
     return owned;
 }
 
-// One of the triangles at a particle that has any.
+// One of the triangles around a particle, which must have at least one.
 fn triangle_at(g: u32, particle: u32) -> u32 {
     if is_sheet(g) {
         let size = garments[g].levels[0].size;
