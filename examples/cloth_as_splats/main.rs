@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use cloth::{Cloth, ClothOptions, Environment, Pattern, PatternOptions};
 use glam::{Affine3A, Vec3, Vec4, vec2, vec3};
 use gpu_arrays::{ComputeWriter, WriteRange};
-use gpu_core::{Gpu, Shader, wgpu};
+use gpu_core::wgpu::{TextureFormat, TextureUsages};
+use gpu_core::{Gpu, Shader};
 use splats::{Camera, GpuScene, Object, TileRenderer, TileTarget, bundles};
 
 const SIZE: [u32; 2] = [480, 360];
@@ -45,23 +46,14 @@ async fn main() -> Result<()> {
         })?;
     }
 
-    let picture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
-    let view = picture.create_view(&Default::default());
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+    let picture = gpu.texture_2d("picture", SIZE, TextureFormat::Rgba8Unorm, usage)?;
     let camera = Camera::look_at(SIZE, 0.6, vec3(0.0, 0.2, 3.0), -0.15 * Vec3::Y, Vec3::Y);
-    let target = TileTarget::new(&view).background(Vec4::W);
+    let target = TileTarget::new(&picture).background(Vec4::W);
     let mut renderer = TileRenderer::new(&gpu, &Default::default())?;
     renderer.render_complete(&camera, &[Object::new(&scene)], &target).await?;
 
-    let pixels: Vec<[u8; 4]> = gpu.read_texture(&picture).await?;
+    let pixels: Vec<[u8; 4]> = gpu.read_texture(picture.texture()).await?;
     let covered = pixels.iter().filter(|pixel| pixel[..3] != [0; 3]).count();
     println!("{} splats cover {covered} pixels", scene.count());
     ensure!(covered > pixels.len() / 20, "the flag should be in the picture");

@@ -1,4 +1,5 @@
-// One invocation reads a vertex's position and normal, and writes a lit disc that lies in the cloth there.
+// One invocation reads a vertex from `positions` and `normals`, and returns the texels of one splat:
+// a lit disc that lies in the cloth there.
 
 const LIGHT = vec3f(0.48, 0.6, 0.64);
 const ROWS_A_STRIPE = 8u;
@@ -7,7 +8,7 @@ fn texels(index: u32) -> Texels {
     let at = 3u * index;
     let center = vec3f(positions[at], positions[at + 1u], positions[at + 2u]);
     let stored = vec3f(normals[at], normals[at + 1u], normals[at + 2u]);
-    // A disc has two like sides. Taking the one that faces +z keeps the rotation well defined.
+    // A disc looks the same from both sides. Taking the normal that faces +z keeps the rotation well defined.
     let normal = select(stored, -stored, stored.z < 0.0);
     let z_to_normal = normalize(vec4f(-normal.y, normal.x, 0.0, 1.0 + normal.z));
 

@@ -6,17 +6,17 @@
 #[path = "../../crates/resident/src/scenes/splats/island.rs"]
 mod island;
 
-use anyhow::{Result, ensure};
-use cloth::{Cloth, ClothOptions, Environment, Pattern, PatternOptions};
-use glam::{Affine3A, Mat4, Vec3, vec2, vec3};
-use gpu_core::wgpu::{self, TextureFormat, TextureUsages, TextureView};
-use gpu_core::{Batch, Gpu, RenderPipeline, RenderState, RenderTarget, Shader};
+use anyhow::{Context, Result, ensure};
+use cloth::{Cloth, ClothOptions, Environment, MeshRenderer, Pattern, PatternOptions};
+use glam::{Affine3A, Vec3, vec2, vec3};
+use gpu_core::wgpu::{self, TextureFormat, TextureUsages};
+use gpu_core::{Canvas, Gpu, RenderTarget};
 use splats::{Camera, ColorSpace, Compositor, GpuScene, TileRenderer, TileTarget};
 
 const SIZE: [u32; 2] = [960, 720];
 const COLUMNS: u32 = 40;
-const TARGET: RenderTarget =
-    RenderTarget::new(TextureFormat::Rgba8Unorm).depth(TextureFormat::Depth32Float);
+/// One sample, so that the splats can read the depth.
+const TARGET: RenderTarget = Canvas::RGBA8.samples(1);
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -33,41 +33,30 @@ async fn main() -> Result<()> {
         gpu.submit(|batch| cloth.step(batch, 1.0 / 60.0))?;
     }
 
-    // First the cloth, as any mesh would be drawn, from the solver's own buffers.
-    let color =
-        texture(&gpu, TARGET.color, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-    let depth = texture(&gpu, TextureFormat::Depth32Float, TextureUsages::RENDER_ATTACHMENT);
-    let read = |batch: &mut Batch<'_>| {
-        batch
-            .record_read_texture::<[u8; 4]>(color.texture().as_image_copy(), color.texture().size())
-    };
-    let pipeline = banner_pipeline(&gpu)?;
-    let cloth_alone = gpu.submit(|batch| {
-        let bound =
-            pipeline.bind(batch, &[("clip_from_world", &(camera.projection() * camera.view()))])?;
-        pass(batch, [&color, &depth], |pass| {
-            bound.set(pass);
-            pass.set_vertex_buffer(0, cloth.positions().raw().slice(..));
-            pass.set_vertex_buffer(1, cloth.normals().raw().slice(..));
-            pass.set_index_buffer(cloth.indices().raw().slice(..), wgpu::IndexFormat::Uint32);
-            cloth.garments().for_each(|garment| pass.draw_indexed(garment.index_range(), 0, 0..1));
-        });
-        read(batch)
-    })?;
+    // First the cloth, as any opaque mesh would be drawn.
+    let canvas = Canvas::new(&gpu, TARGET, SIZE)?.background(wgpu::Color::TRANSPARENT);
+    let renderer = MeshRenderer::new(&gpu, TARGET)?;
+    let (view, projection) = (camera.view(), camera.projection());
+    let banner = gpu.submit(|batch| renderer.prepare(batch, &cloth.mesh(), view, projection))?;
+    gpu.submit(|batch| canvas.render_pass(batch, |pass| banner.draw(pass)))?;
+    let cloth_alone: Vec<[u8; 4]> = gpu.read_texture(canvas.picture().texture()).await?;
 
-    // Then the splats that its depth leaves in sight, over it.
-    let splats = texture(&gpu, TextureFormat::Rgba16Float, TextureUsages::STORAGE_BINDING);
-    let target = TileTarget::new(&splats).occluder(&depth);
+    // Then the splats that lie in front of the cloth's depth, blended over the cloth.
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING;
+    let splats = gpu.texture_2d("splats", SIZE, TextureFormat::Rgba16Float, usage)?;
+    let target = TileTarget::new(&splats).occluder(canvas.depth().context("TARGET has depth")?);
     let mut tiles = TileRenderer::new(&gpu, &Default::default())?;
     tiles.render_complete(&camera, &[(&island).into()], &target).await?;
     let mut compositor = Compositor::new(&gpu, TARGET, ColorSpace::Encoded)?;
-    let together = gpu.submit(|batch| {
+    gpu.submit(|batch| {
         compositor.prepare(batch, &splats)?;
-        pass(batch, [&color, &depth], |pass| compositor.draw(pass));
-        read(batch)
+        canvas.render_pass(batch, |pass| {
+            banner.draw(pass);
+            compositor.draw(pass);
+        })
     })?;
+    let together: Vec<[u8; 4]> = gpu.read_texture(canvas.picture().texture()).await?;
 
-    let (cloth_alone, together) = (cloth_alone.wait().await?, together.wait().await?);
     let on_cloth = || cloth_alone.iter().zip(&together).filter(|(alone, _)| alone[3] != 0);
     let (all, clear) =
         (on_cloth().count(), on_cloth().filter(|(alone, both)| alone == both).count());
@@ -79,57 +68,4 @@ async fn main() -> Result<()> {
         image::save_buffer(path, &rgb, SIZE[0], SIZE[1], image::ColorType::Rgb8)?;
     }
     Ok(())
-}
-
-fn banner_pipeline(gpu: &Gpu) -> gpu_core::Result<RenderPipeline> {
-    let shader = Shader::new("banner", include_str!("banner.wgsl"))
-        .constant("COLUMNS", COLUMNS)
-        .param::<Mat4>("clip_from_world");
-    let layout = |attributes| wgpu::VertexBufferLayout {
-        array_stride: 12,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes,
-    };
-    let state = RenderState::new(TARGET)
-        .vertex_buffer(layout(&wgpu::vertex_attr_array![0 => Float32x3]))
-        .vertex_buffer(layout(&wgpu::vertex_attr_array![1 => Float32x3]));
-    RenderPipeline::new(gpu, &shader, &state)
-}
-
-fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages) -> TextureView {
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
-    gpu.device().create_texture(&descriptor).create_view(&Default::default())
-}
-
-/// A pass that keeps the colours, which start as transparent black, and clears the depth.
-fn pass(
-    batch: &mut Batch<'_>,
-    [color, depth]: [&TextureView; 2],
-    draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
-) {
-    let store = wgpu::StoreOp::Store;
-    let descriptor = wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: color,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store },
-        })],
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: depth,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    };
-    batch.render_pass(&descriptor, draw);
 }

@@ -1,4 +1,5 @@
-// One invocation reads a triangle's corners, and writes how far its centre is from the eye.
+// One invocation reads a triangle's corners through `indices` and `positions`, and writes to
+// `distances` how far its centre is from `params.eye`.
 
 fn corner(at: u32) -> vec3f {
     let first = 3u * indices[at];

@@ -1,4 +1,5 @@
-// One invocation writes one index of the sorted index buffer, from the triangle that `order` puts there.
+// One invocation writes one index of `sorted`. It copies it from `indices`, from the triangle that
+// `order` puts at that place.
 
 fn main(thread: Thread) {
     if thread.index < thread.count {

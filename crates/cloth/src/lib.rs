@@ -1,8 +1,11 @@
-#![doc = include_str!("../README.md")]
+// The README's examples draw, so they are tested only with that feature.
+#![cfg_attr(any(feature = "draw", not(doctest)), doc = include_str!("../README.md"))]
 
 mod body;
 mod cloth;
 mod collider;
+#[cfg(feature = "draw")]
+mod draw;
 mod edits;
 mod garment;
 mod loads;
@@ -17,6 +20,8 @@ mod stiffness;
 
 pub use gpu_core::{self, Error, Result, glam};
 pub use mesh_normals::{self, Attribute, Weld};
+#[cfg(feature = "draw")]
+pub use mesh_normals::{Mesh, MeshRenderer, PreparedMesh};
 
 pub use body::{Body, BodyId};
 pub use cloth::Cloth;

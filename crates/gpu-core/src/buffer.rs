@@ -270,7 +270,10 @@ impl<T: Element> Buffer<T> {
         ))
     }
 
-    fn bytes<I: Into<u64> + Copy>(&self, range: impl RangeBounds<I>) -> Result<Range<u64>> {
+    pub(crate) fn bytes<I: Into<u64> + Copy>(
+        &self,
+        range: impl RangeBounds<I>,
+    ) -> Result<Range<u64>> {
         let range = check_range(self, range, self.capacity)?;
         Ok(u64::from(range.start) * Self::STRIDE..u64::from(range.end) * Self::STRIDE)
     }
@@ -278,15 +281,19 @@ impl<T: Element> Buffer<T> {
     fn bytes_at(&self, at: u32, count: u64) -> Result<Range<u64>> {
         self.bytes(u64::from(at)..u64::from(at) + count)
     }
-}
 
-impl<T: Element> Resource for Buffer<T> {
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+    pub(crate) fn bind_bytes(&self, binder: &mut Binder<'_>, bytes: Range<u64>) -> Result<()> {
         if !binder.slot::<Storage>().is_some_and(Storage::holds::<T>) {
             return Err(binder.mismatch(format_args!("{self} of {}", T::WGSL)));
         }
         self.check_use(binder.gpu(), BufferUsages::STORAGE)?;
-        binder.buffer(&self.raw, self.byte_len().max(Self::STRIDE))
+        binder.buffer_at(&self.raw, bytes.start, bytes.end - bytes.start)
+    }
+}
+
+impl<T: Element> Resource for Buffer<T> {
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        self.bind_bytes(binder, 0..self.byte_len().max(Self::STRIDE))
     }
 }
 

@@ -6,6 +6,8 @@ extern crate self as gpu_core;
 mod batch;
 mod bind_groups;
 mod buffer;
+mod buffer_slice;
+mod canvas;
 mod element;
 mod error;
 mod gpu;
@@ -34,6 +36,8 @@ pub use {bytemuck, glam, wgpu};
 
 pub use batch::Batch;
 pub use buffer::{Buffer, Contents};
+pub use buffer_slice::BufferSlice;
+pub use canvas::{Attachments, Canvas};
 pub use element::{Element, WgslField, WgslType};
 pub use error::{Error, Result, check_limit, check_range, checked_count};
 pub use gpu::{Gpu, Statistics};

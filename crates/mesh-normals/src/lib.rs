@@ -1,9 +1,12 @@
-#![doc = include_str!("../README.md")]
+// The README's examples draw, so they are tested only with that feature.
+#![cfg_attr(any(feature = "draw", not(doctest)), doc = include_str!("../README.md"))]
 
 mod attribute;
 mod bound;
 mod cpu;
 mod creases;
+#[cfg(feature = "draw")]
+mod draw;
 mod normals;
 mod rings;
 mod self_test;
@@ -17,6 +20,8 @@ pub use gpu_core::{self, Error, Result, glam};
 pub use attribute::Attribute;
 pub use cpu::vertex_normals;
 pub use creases::Creases;
+#[cfg(feature = "draw")]
+pub use draw::{Mesh, MeshRenderer, PreparedMesh};
 pub use normals::{Normals, NormalsOptions, Weighting};
 pub use self_test::SELF_TEST;
 pub use table::Table;

@@ -2,6 +2,7 @@
 
 mod batches;
 mod buffers;
+mod canvas;
 mod dispatch;
 mod lazy;
 mod loss;
@@ -10,6 +11,7 @@ mod render;
 mod scan;
 mod self_test;
 mod shaders;
+mod slices;
 
 use gpu_core::{Buffer, Gpu, Kernel, Shader};
 use test_support::FutureExt;

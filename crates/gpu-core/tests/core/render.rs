@@ -8,17 +8,8 @@ use crate::{append_digit, words};
 const SIZE: wgpu::Extent3d = wgpu::Extent3d { width: 3, height: 2, depth_or_array_layers: 1 };
 
 fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages) -> wgpu::TextureView {
-    let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: SIZE,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
+    let usage = usage | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+    gpu.texture_2d("texels", [SIZE.width, SIZE.height], format, usage).unwrap()
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod buffers;
 mod creases;
+#[cfg(feature = "draw")]
+mod drawing;
 mod files;
 mod shapes;
 mod soups;
