@@ -37,7 +37,7 @@ fn set_up(
     ));
 }
 
-/// Fits a scene that has loaded into the ring.
+/// Once the scene has loaded, scales and centres it to fit inside the torus.
 fn frame(scenes: Res<Assets<SplatScene>>, splats: Single<(&Splats3d, &mut Transform)>) {
     let (handle, mut transform) = splats.into_inner();
     let Some(scene) = scenes.get(&handle.0).filter(|_| scenes.is_changed()) else { return };

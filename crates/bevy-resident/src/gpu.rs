@@ -1,4 +1,4 @@
-//! Bevy's device, as the crates take it.
+//! Bevy's device and queue as a `gpu_core::Gpu`.
 
 use bevy::prelude::*;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
@@ -11,7 +11,7 @@ pub struct GpuPlugin;
 
 /// Bevy's device and queue, for gpu-sort, gpu-spatial or kernels of your own.
 ///
-/// It is a resource of the render world, made in [`RenderStartup`]; order your own start after
+/// It is a resource of the render world, made in [`RenderStartup`]; order your own set-up after
 /// [`RenderGpu::init`]. It is absent if the device has no compute shaders.
 #[derive(Resource, Clone, Debug, Deref)]
 pub struct RenderGpu(Gpu);

@@ -1,11 +1,11 @@
-//! Logging an error once, where a system meets it in every frame.
+//! Logging an error only once, although a system meets it in every frame.
 
 use std::collections::HashSet;
 use std::fmt::Display;
 
 use bevy::prelude::*;
 
-/// What has failed, and has not worked since.
+/// The operations whose last attempt failed, each by its entity and its description.
 #[derive(Default)]
 pub(crate) struct Problems(HashSet<(Option<Entity>, &'static str)>);
 

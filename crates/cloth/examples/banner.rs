@@ -11,11 +11,11 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let top_corners = PatternOptions::default().pins([0, 31]);
     let mut cloth = Cloth::new(&gpu, &Default::default())?;
     cloth.add(&Pattern::sheet([32, 32], vec2(1.0, 1.0), &top_corners)?, Affine3A::IDENTITY)?;
-    cloth.set_environment(Environment::default().wind(vec3(3.0, 0.0, -2.0)))?;
+    cloth.set_environment(Environment::default().wind(vec3(2.5, 0.0, 1.5)))?;
 
     let canvas = Canvas::new(&gpu, Canvas::RGBA8, [512, 512])?;
     let renderer = MeshRenderer::new(&gpu, Canvas::RGBA8)?;
-    let view = look_at_mat4(vec3(1.2, 0.4, 2.2), Vec3::ZERO, Vec3::Y);
+    let view = look_at_mat4(vec3(0.6, 0.4, 2.6), Vec3::ZERO, Vec3::Y);
     for picture in 1..=4 {
         gpu.submit(|batch| {
             (0..30).try_for_each(|_| cloth.step(batch, 1.0 / 60.0).map(drop))?;

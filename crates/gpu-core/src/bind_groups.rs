@@ -69,10 +69,12 @@ impl BindGroups {
         Ok(group)
     }
 
+    /// Drops the bind groups that hold a resource for which `gone` is true.
     pub(crate) fn forget(&mut self, gone: impl Fn(&Binding) -> bool) {
         self.0.retain(|key, _| !key.iter().any(&gone));
     }
 
+    /// Drops the bind groups that were last used before the tick `oldest`.
     pub(crate) fn evict(&mut self, oldest: u64) {
         self.0.retain(|_, entry| entry.last_used >= oldest);
     }

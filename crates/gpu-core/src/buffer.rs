@@ -12,11 +12,14 @@ use crate::slot::{Binder, Resource, Storage};
 use crate::{Batch, Element, Error, Gpu, History, Readback, Result};
 use crate::{check_limit, check_range, checked_count};
 
+/// The least that is allocated, so that even an empty buffer can be cast to `vec4`s and bound.
+const MIN_BYTES: u64 = 16;
+
 /// An array of `T` on the GPU, zero when new.
 ///
 /// One that this crate allocated serves every use at once: storage, atomic, vertex, index and
-/// indirect arguments. It is a plain owned value. Kernels meet it only when they are dispatched, so
-/// growing or swapping it needs no rebinding, and work already recorded keeps what it was given.
+/// indirect arguments. It is a plain owned value. It is bound anew at each dispatch, so growing or
+/// swapping it needs no rebinding, and work already recorded keeps the memory that it was given.
 pub struct Buffer<T: Element> {
     gpu: Gpu,
     raw: wgpu::Buffer,
@@ -42,6 +45,10 @@ impl<T: Element> Buffer<T> {
     const STRIDE: u64 = size_of::<T>() as u64;
 
     /// Allocates `capacity` zeroed elements. `label` names the buffer in errors and debuggers.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would be past the device's limits, or Rust and WGSL lay `T` out differently.
     pub fn new(gpu: &Gpu, label: &str, capacity: u32) -> Result<Self> {
         T::WGSL.check_as_element()?;
         let bytes = u64::from(capacity) * Self::STRIDE;
@@ -56,12 +63,16 @@ impl<T: Element> Buffer<T> {
             | BufferUsages::VERTEX
             | BufferUsages::INDEX
             | BufferUsages::INDIRECT;
-        // A binding cannot be empty, so there is always room for one element, or one `vec4`.
-        let raw = gpu.create_buffer(label, bytes.max(Self::STRIDE).max(16), usage)?;
+        // A binding cannot be empty, so there is always room for one element.
+        let raw = gpu.create_buffer(label, bytes.max(Self::STRIDE).max(MIN_BYTES), usage)?;
         Ok(Self::assemble(gpu, label.into(), raw, capacity, true))
     }
 
     /// Allocates a copy of `data`. It goes through the queue, so it needs no batch.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
     pub fn from_slice(gpu: &Gpu, label: &str, data: &[T]) -> Result<Self> {
         let capacity = checked_count(format_args!("the length of buffer `{label}`"), data.len())?;
         let buffer = Self::new(gpu, label, capacity)?;
@@ -72,10 +83,14 @@ impl<T: Element> Buffer<T> {
         Ok(buffer)
     }
 
-    /// Uses your own buffer, of the same device, where it lies. It cannot then grow or be swapped.
+    /// Uses your own buffer, of the same device, with no copy. It cannot then grow or be swapped.
     ///
     /// Each operation checks for the usage flag that it needs. Wrapping allocates nothing on the
     /// GPU and finds the same cached bind groups, so it can be done anew every frame.
+    ///
+    /// # Errors
+    ///
+    /// If Rust and WGSL lay `T` out differently, or `raw` holds 2³² elements or more.
     pub fn wrap(gpu: &Gpu, label: &str, raw: &wgpu::Buffer) -> Result<Self> {
         T::WGSL.check_as_element()?;
         let capacity = Self::whole_elements(label, raw.size())?;
@@ -84,6 +99,10 @@ impl<T: Element> Buffer<T> {
 
     /// The same memory as elements of another type, like a [wrapped](Self::wrap) buffer. Bytes that
     /// do not fill a last element are left out.
+    ///
+    /// # Errors
+    ///
+    /// As [`wrap`](Self::wrap), for `U`.
     pub fn cast<U: Element>(&self) -> Result<Buffer<U>> {
         U::WGSL.check_as_element()?;
         let capacity = Buffer::<U>::whole_elements(&self.label, self.byte_len())?;
@@ -140,6 +159,10 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Records writing `data` from element `at` on.
+    ///
+    /// # Errors
+    ///
+    /// If `data` reaches past the capacity, or [`check_use`](Self::check_use) fails for `COPY_DST`.
     pub fn upload(&self, batch: &mut Batch<'_>, at: u32, data: &[T]) -> Result<()> {
         self.check_use(batch.gpu(), BufferUsages::COPY_DST)?;
         let bytes = self.bytes_at(at, data.len() as u64)?;
@@ -152,6 +175,11 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Records zeroing `range`.
+    ///
+    /// # Errors
+    ///
+    /// If `range` reaches past the capacity, or [`check_use`](Self::check_use) fails for
+    /// `COPY_DST`.
     pub fn clear(&self, batch: &mut Batch<'_>, range: impl RangeBounds<u32>) -> Result<()> {
         self.check_use(batch.gpu(), BufferUsages::COPY_DST)?;
         let bytes = self.bytes(range)?;
@@ -162,6 +190,11 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Records copying `range` of another buffer to this one, from element `at` on.
+    ///
+    /// # Errors
+    ///
+    /// If the range does not fit either buffer, both are the same memory, or
+    /// [`check_use`](Self::check_use) fails for `COPY_DST` here or `COPY_SRC` on `source`.
     pub fn copy_from(
         &self,
         batch: &mut Batch<'_>,
@@ -188,11 +221,20 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Reads `range` as it is after everything submitted so far. **Submits** the copy.
+    ///
+    /// # Errors
+    ///
+    /// As [`record_read`](Self::record_read).
     pub async fn read(&self, range: impl RangeBounds<u32>) -> Result<Vec<T>> {
         self.gpu.submit(|batch| self.record_read(batch, range))?.wait().await
     }
 
     /// Records reading `range` as it is at this point of the batch, to be picked up later.
+    ///
+    /// # Errors
+    ///
+    /// If `range` reaches past the capacity, or [`check_use`](Self::check_use) fails for
+    /// `COPY_SRC`.
     pub fn record_read(
         &self,
         batch: &mut Batch<'_>,
@@ -208,6 +250,11 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Makes the capacity exactly `capacity`. On failure the buffer is as it was.
+    ///
+    /// # Errors
+    ///
+    /// If `capacity` is past the device's limits, a [wrapped](Self::is_wrapped) buffer would have
+    /// to change, or the contents to keep were lost with a dropped batch.
     pub fn set_capacity(&mut self, capacity: u32, contents: Contents<'_, '_>) -> Result<()> {
         if capacity == self.capacity {
             if matches!(contents, Contents::Discard) {
@@ -230,6 +277,10 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Makes room for at least `capacity` elements. Growth doubles, but never past the limit.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_capacity`](Self::set_capacity).
     pub fn ensure_capacity(&mut self, capacity: u32, contents: Contents<'_, '_>) -> Result<()> {
         if capacity <= self.capacity {
             return self.set_capacity(self.capacity, contents);
@@ -240,6 +291,10 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Trades memory, capacity and label with `other`, at no cost on the GPU.
+    ///
+    /// # Errors
+    ///
+    /// If either buffer is [wrapped](Self::is_wrapped), or they are of different `Gpu`s.
     pub fn swap(&mut self, other: &mut Self) -> Result<()> {
         self.gpu.check_same(&*other, &other.gpu)?;
         self.check_owned("be swapped")?;
@@ -248,9 +303,14 @@ impl<T: Element> Buffer<T> {
         Ok(())
     }
 
-    /// Fails unless this buffer lives on `gpu`, has its contents, and has the `usage` flags.
+    /// Checks that this buffer can be used on `gpu` with the `usage` flags.
     ///
     /// Every method here checks this itself. Call it before handing [`raw`](Self::raw) to wgpu.
+    ///
+    /// # Errors
+    ///
+    /// If it is of another `Gpu`, lacks one of the flags, or grew with [`Contents::Keep`] in a
+    /// batch that was dropped.
     pub fn check_use(&self, gpu: &Gpu, usage: BufferUsages) -> Result<()> {
         gpu.check_same(self, &self.gpu)?;
         self.history.check(format_args!("the copy that kept the contents of {self} as it grew"))?;

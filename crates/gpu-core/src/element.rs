@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use crate::{Error, Result};
 
-/// A type with a WGSL twin: an element of a [`Buffer`](crate::Buffer), or a shader's parameter.
+/// A type that WGSL also has: an element of a [`Buffer`](crate::Buffer), or a shader's parameter.
 ///
 /// | Rust | WGSL |
 /// |---|---|
@@ -93,7 +93,7 @@ impl WgslType {
         }
     }
 
-    /// As [`check`](Self::check), and neighbours in an array must be as far apart in both.
+    /// As [`check`](Self::check), and both languages must give an array of it the same stride.
     pub(crate) fn check_as_element(&self) -> Result<()> {
         self.check()?;
         let stride = self.rust_size.next_multiple_of(self.align());

@@ -7,6 +7,11 @@ use std::ops::{Bound, Range, RangeBounds};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, and what to change.
+///
+/// Any call that uses the device can fail with [`DeviceLost`](Self::DeviceLost), or with
+/// [`Refused`](Self::Refused) if memory runs out. One that is given an object of another
+/// [`Gpu`](crate::Gpu) fails with [`Invalid`](Self::Invalid). The `# Errors` sections of these crates
+/// list what else can go wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -118,9 +123,13 @@ impl Error {
     }
 }
 
-/// Fails with [`Error::Limit`] if `value` is above `limit`.
+/// Checks `value` against the limit `limit_name`.
 ///
-/// `what` is formatted only on failure, so `format_args!` costs nothing on the way through.
+/// `what` is formatted only on failure, so `format_args!` costs nothing otherwise.
+///
+/// # Errors
+///
+/// [`Error::Limit`] if `value` is above `limit`.
 pub fn check_limit(
     what: impl Display,
     value: impl Into<u64>,
@@ -134,9 +143,13 @@ pub fn check_limit(
     Ok(())
 }
 
-/// Resolves `range` against `len` elements, or fails with [`Error::OutOfRange`].
+/// Resolves `range` against `len` elements.
 ///
 /// The bounds may be `u64`, so that an `offset + count` can be checked without overflowing.
+///
+/// # Errors
+///
+/// [`Error::OutOfRange`] if the range is reversed or ends past `len`.
 pub fn check_range<I: Into<u64> + Copy>(
     what: impl Display,
     range: impl RangeBounds<I>,
@@ -158,7 +171,11 @@ pub fn check_range<I: Into<u64> + Copy>(
     }
 }
 
-/// Turns a slice's length into the `u32` that WGSL counts in, or fails with [`Error::Limit`].
+/// Turns a slice's length into the `u32` that WGSL counts in.
+///
+/// # Errors
+///
+/// [`Error::Limit`] if `len` is above `u32::MAX`.
 pub fn checked_count(what: impl Display, len: usize) -> Result<u32> {
     u32::try_from(len).map_err(|_| Error::Limit {
         what: what.to_string(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::batch::{Chunk, Grids, marker_kernel};
 use crate::bind_groups::{BindGroups, Binding};
-use crate::health::Verdicts;
+use crate::health::ErrorScopes;
 use crate::kernel::Pipeline;
 use crate::lazy::Backlog;
 use crate::pipelines::Pipelines;
@@ -31,16 +31,18 @@ pub(crate) struct Shared {
     info: wgpu::AdapterInfo,
     inspector: Mutex<Option<Inspector>>,
     editor: Mutex<Option<Editor>>,
+    /// How many objects [`Gpu::create`] has made.
     pub(crate) created: AtomicU64,
     /// Whether a self-test has failed with subgroups and passed without.
     pub(crate) avoids_subgroups: AtomicBool,
-    pub(crate) verdicts: Verdicts,
+    pub(crate) error_scopes: ErrorScopes,
     pub(crate) backlog: Backlog,
     pub(crate) pipelines: Pipelines,
     pub(crate) clock: Clock,
     pub(crate) poller: Poller,
     pub(crate) bind_groups: Mutex<BindGroups>,
     pub(crate) params_layout: wgpu::BindGroupLayout,
+    /// The records of dispatch sizes that only the GPU knows; see `batch/grid.rs`.
     pub(crate) grids: wgpu::Buffer,
     pub(crate) grid_pipeline: OnceLock<Result<Pipeline>>,
     pub(crate) marker_kernel: Option<wgpu::ComputePipeline>,
@@ -53,7 +55,7 @@ pub(crate) struct Shared {
 type Inspector = Arc<dyn Fn(&str, &str) + Send + Sync>;
 type Editor = Arc<dyn Fn(&str, &mut String) + Send + Sync>;
 
-/// What a [`Gpu`] has created and what it holds on to. In a steady frame loop nothing here moves.
+/// What a [`Gpu`] has created and what it holds on to. In a steady frame loop none of it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -72,7 +74,9 @@ pub struct Statistics {
 impl Gpu {
     /// Works on a device that you created. Installs no handler on it and changes none of its state.
     ///
-    /// Fails if the device cannot run compute shaders, as under WebGL2.
+    /// # Errors
+    ///
+    /// If the device cannot run compute shaders, as under WebGL2.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         if !Self::has_compute(&device) {
             return Err(Error::unsupported("gpu-core", "compute shaders (WebGL2 has none)"));
@@ -85,7 +89,7 @@ impl Gpu {
             editor: Mutex::default(),
             created: AtomicU64::default(),
             avoids_subgroups: AtomicBool::default(),
-            verdicts: Verdicts::default(),
+            error_scopes: ErrorScopes::default(),
             backlog: Backlog::default(),
             pipelines: Pipelines::default(),
             clock: Clock::default(),
@@ -142,15 +146,23 @@ impl Gpu {
     }
 
     /// Records into a new encoder and **submits** it. If `record` fails, nothing is submitted.
+    ///
+    /// # Errors
+    ///
+    /// If `record` fails, or the device is lost or out of memory.
     pub fn submit<T>(&self, record: impl FnOnce(&mut Batch<'_>) -> Result<T>) -> Result<T> {
         let create = |_: &_| self.device().create_command_encoder(&Default::default());
-        let mut encoder = self.without_panic("an encoder", create)?;
+        let mut encoder = self.catch_out_of_memory("an encoder", create)?;
         let value = record(&mut self.batch(&mut encoder))?;
         self.enqueue("a submission", |queue| queue.submit([encoder.finish()]))?;
         Ok(value)
     }
 
     /// Waits until everything submitted so far has run. **Submits** an empty batch.
+    ///
+    /// # Errors
+    ///
+    /// If the device is lost.
     pub async fn idle(&self) -> Result<()> {
         self.submit(|batch| Ok(batch.submission()))?.wait().await
     }
@@ -193,7 +205,11 @@ impl Gpu {
         }
     }
 
-    /// Fails unless `owner`, the `Gpu` that `what` was built on, is this one or a clone of it.
+    /// Checks `owner`, the `Gpu` that `what` was built on.
+    ///
+    /// # Errors
+    ///
+    /// Unless `owner` is this `Gpu` or a clone of it.
     pub fn check_same(&self, what: impl fmt::Display, owner: &Self) -> Result<()> {
         if Arc::ptr_eq(&self.0, &owner.0) {
             return Ok(());
@@ -218,6 +234,7 @@ impl Gpu {
         self.create(label, |device| device.create_shader_module(descriptor))
     }
 
+    /// Passes `wgsl` to the callbacks of `edit_shaders` and `inspect_shaders`, in that order.
     pub(crate) fn inspect(&self, label: &str, wgsl: &mut String) {
         let editor = lock(&self.0.editor).clone();
         if let Some(edit) = editor {
@@ -229,7 +246,7 @@ impl Gpu {
         }
     }
 
-    /// Drops whatever was last used before the tick `oldest`.
+    /// Drops the cached and pooled objects that were last used before the tick `oldest`.
     pub(crate) fn evict(&self, oldest: u64) {
         lock(&self.0.bind_groups).evict(oldest);
         self.0.chunks.evict(oldest);

@@ -18,12 +18,15 @@ pub(crate) struct Input {
     pub(crate) params: Range<usize>,
 }
 
+/// The layout of a compiled shader's bind group 1 and parameters.
 pub(crate) struct Interface {
+    /// Unique in the process. It stands for `layout` in the keys of cached bind groups.
     id: u64,
     label: String,
     inputs: Vec<Input>,
     params: Vec<ParamPlace>,
     params_bytes: usize,
+    /// For each binding, whether the shader can write it.
     writable: Vec<bool>,
     layout: wgpu::BindGroupLayout,
 }

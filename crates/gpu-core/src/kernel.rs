@@ -40,12 +40,22 @@ pub(crate) struct Pipeline {
 }
 
 impl Kernel {
-    /// Compiles `shader`. Bad WGSL and anything past the device's limits are errors.
+    /// Compiles `shader`.
+    ///
+    /// # Errors
+    ///
+    /// If the WGSL does not compile or has no `main`, a slot cannot be declared, or the shader
+    /// needs more than the device's limits and features give.
     pub fn new(gpu: &Gpu, shader: &Shader) -> Result<Self> {
         Ok(Self { gpu: gpu.clone(), pipeline: Arc::new(Pipeline::new(gpu, shader)?) })
     }
 
     /// Records a dispatch, with one argument for each slot.
+    ///
+    /// # Errors
+    ///
+    /// If an argument is missing, unknown, repeated or does not fit its slot, a resource that the
+    /// kernel writes is bound twice, or `size` is past the device's limits or its buffer's end.
     pub fn dispatch<'a>(
         &self,
         batch: &mut Batch<'_>,
@@ -57,6 +67,10 @@ impl Kernel {
     }
 
     /// Dispatches in a batch of its own and **submits** it.
+    ///
+    /// # Errors
+    ///
+    /// As [`dispatch`](Self::dispatch).
     pub fn run<'a>(&self, size: impl Into<Size<'a>>, args: &[Arg<'_>]) -> Result<()> {
         self.gpu.submit(|batch| self.dispatch(batch, size, args))
     }
@@ -139,7 +153,7 @@ fn entry_point(assembled: &Assembled<'_>, shader: &Shader, threads: u32) -> Resu
         .replace("SIZE_", &format!("{x}, {y}, {z}"))
         .replace("THREADS_", &format!("{threads}u"));
     if shader.zero_workgroup_memory {
-        // For whoever inspects the text, which would not show this option of the pipeline.
+        // This is an option of the pipeline, so `Gpu::inspect_shaders` would not otherwise show it.
         wgsl += "// Workgroup memory starts as zero.\n";
     }
     if !assembled.uses_subgroups() {
@@ -172,7 +186,8 @@ fn check_workgroup_size(gpu: &Gpu, shader: &Shader) -> Result<u32> {
     Ok(threads)
 }
 
-/// As WebGPU counts it: each variable that the entry point uses, rounded up to 16 bytes.
+/// The workgroup memory as WebGPU counts it: each variable that the entry point uses, rounded up
+/// to 16 bytes.
 fn workgroup_bytes(module: &naga::Module, info: &naga::valid::ModuleInfo) -> u64 {
     let entry = module.entry_points.iter().position(|entry| entry.name == ENTRY_POINT);
     let uses = info.get_entry_point(entry.expect("the entry point was generated"));

@@ -13,21 +13,21 @@ use crate::{Gpu, Kernel, Result, Shader, lock};
 /// [`Gpu::warm_up`], whichever comes first.
 pub struct Lazy<T> {
     value: OnceLock<T>,
-    order: Arc<Order<T>>,
+    deferred: Arc<Deferred<T>>,
 }
 
-/// The part of a [`Lazy`] that a warm-up can reach.
-struct Order<T> {
+/// The part of a [`Lazy`] that it shares with the [`Backlog`], so that a warm-up can build it.
+struct Deferred<T> {
     gpu: Gpu,
     build: Box<dyn Build<T>>,
-    stage: Mutex<Stage<T>>,
+    state: Mutex<State<T>>,
 }
 
-enum Stage<T> {
+enum State<T> {
     Waiting,
     Built(T),
     /// The value has moved into its `Lazy`.
-    Collected,
+    Taken,
 }
 
 trait Build<T>: Fn(&Gpu) -> Result<T> + WasmNotSendSync {}
@@ -37,10 +37,10 @@ impl<T, F: Fn(&Gpu) -> Result<T> + WasmNotSendSync> Build<T> for F {}
 impl<T: WasmNotSendSync + 'static> Lazy<T> {
     /// Puts off calling `build`, which may itself make more lazy values.
     pub fn new(gpu: &Gpu, build: impl Fn(&Gpu) -> Result<T> + WasmNotSendSync + 'static) -> Self {
-        let (build, stage) = (Box::new(build), Mutex::new(Stage::Waiting));
-        let order = Arc::new(Order { gpu: gpu.clone(), build, stage });
-        gpu.0.backlog.push(Arc::<Order<T>>::downgrade(&order));
-        Self { value: OnceLock::new(), order }
+        let (build, state) = (Box::new(build), Mutex::new(State::Waiting));
+        let deferred = Arc::new(Deferred { gpu: gpu.clone(), build, state });
+        gpu.0.backlog.push(Arc::<Deferred<T>>::downgrade(&deferred));
+        Self { value: OnceLock::new(), deferred }
     }
 
     /// The value, built now if it has to be.
@@ -52,11 +52,11 @@ impl<T: WasmNotSendSync + 'static> Lazy<T> {
         if let Some(value) = self.value.get() {
             return Ok(value);
         }
-        let mut stage = lock(&self.order.stage);
-        self.order.advance(&mut stage)?;
-        Ok(self.value.get_or_init(|| match std::mem::replace(&mut *stage, Stage::Collected) {
-            Stage::Built(value) => value,
-            _ => unreachable!("a value is collected once, under the lock"),
+        let mut state = lock(&self.deferred.state);
+        self.deferred.build_once(&mut state)?;
+        Ok(self.value.get_or_init(|| match std::mem::replace(&mut *state, State::Taken) {
+            State::Built(value) => value,
+            _ => unreachable!("a value is taken once, under the lock"),
         }))
     }
 
@@ -89,14 +89,14 @@ impl<T: fmt::Debug> fmt::Debug for Lazy<T> {
     }
 }
 
-impl<T> Order<T> {
+impl<T> Deferred<T> {
     /// Returns whether it built the value.
-    fn advance(&self, stage: &mut Stage<T>) -> Result<bool> {
-        let waits = matches!(stage, Stage::Waiting);
-        if waits {
-            *stage = Stage::Built((self.build)(&self.gpu)?);
+    fn build_once(&self, state: &mut State<T>) -> Result<bool> {
+        let is_waiting = matches!(state, State::Waiting);
+        if is_waiting {
+            *state = State::Built((self.build)(&self.gpu)?);
         }
-        Ok(waits)
+        Ok(is_waiting)
     }
 }
 
@@ -116,7 +116,7 @@ where
     K: Copy + Eq + Hash + WasmNotSendSync + 'static,
     V: WasmNotSendSync + 'static,
 {
-    /// [`Gpu::warm_up`] builds the values of the `expected` keys. Any other waits for its first use.
+    /// [`Gpu::warm_up`] builds the values of the `expected` keys. Any other is_waiting for its first use.
     pub fn new(
         gpu: &Gpu,
         expected: impl IntoIterator<Item = K>,
@@ -164,30 +164,30 @@ trait Warm: WasmNotSendSync {
     fn warm(&self) -> Result<bool>;
 }
 
-impl<T: WasmNotSendSync> Warm for Order<T> {
+impl<T: WasmNotSendSync> Warm for Deferred<T> {
     fn warm(&self) -> Result<bool> {
-        self.advance(&mut lock(&self.stage))
+        self.build_once(&mut lock(&self.state))
     }
 }
 
 impl Backlog {
-    fn push(&self, order: Weak<dyn Warm>) {
-        let mut orders = lock(&self.0);
-        // A program that never warms up would otherwise collect these without end.
-        if orders.len() == orders.capacity() {
-            orders.retain(|order| order.strong_count() > 0);
-            let room = orders.len();
-            orders.reserve(room);
+    fn push(&self, deferred: Weak<dyn Warm>) {
+        let mut entries = lock(&self.0);
+        // A program that never warms up would otherwise accumulate dead entries.
+        if entries.len() == entries.capacity() {
+            entries.retain(|deferred| deferred.strong_count() > 0);
+            let room = entries.len();
+            entries.reserve(room);
         }
-        orders.push(order);
+        entries.push(deferred);
     }
 
     /// Builds one value, and returns whether there was one left.
     fn warm_one(&self) -> Result<bool> {
-        // Building may push, so the lock is not held meanwhile.
+        // Building may add to the backlog, so the lock is not held meanwhile.
         let next = || lock(&self.0).pop();
-        while let Some(order) = next() {
-            if order.upgrade().map_or(Ok(false), |order| order.warm())? {
+        while let Some(deferred) = next() {
+            if deferred.upgrade().map_or(Ok(false), |deferred| deferred.warm())? {
                 return Ok(true);
             }
         }
@@ -199,7 +199,7 @@ impl Gpu {
     /// Compiles every pipeline that the objects now alive on this `Gpu` have put off, so that no
     /// frame has to. **Submits** empty batches.
     ///
-    /// It waits for the device after each [`Lazy`] value, so a browser goes on drawing its page.
+    /// It is_waiting for the device after each [`Lazy`] value, so a browser goes on drawing its page.
     /// Natively the compiling happens on the thread that awaits this, which may be any thread.
     /// Objects can be used meanwhile, and a later call compiles only what is new.
     ///

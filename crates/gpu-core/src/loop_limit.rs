@@ -1,9 +1,10 @@
-//! The one driver that limits a shader's loops.
+//! Detecting lavapipe's limit on a shader's loop iterations.
 
 use crate::Gpu;
 
 /// The oldest Mesa in which lavapipe was seen to have no limit.
 const UNLIMITED_SINCE: (u32, u32) = (26, 2);
+const LAVAPIPE_LIMIT: u32 = 65_535;
 
 impl Gpu {
     /// How many loop iterations the driver allows a shader, if it has a limit.
@@ -11,7 +12,7 @@ impl Gpu {
     /// Older versions of lavapipe, Debian's among them, allow 65,535. That is for all the loops of a
     /// subgroup's threads together. Past it, every loop ends after one iteration, with no error.
     pub fn max_loop_iterations(&self) -> Option<u32> {
-        has_limit(&self.info().driver, &self.info().driver_info).then_some(65_535)
+        has_limit(&self.info().driver, &self.info().driver_info).then_some(LAVAPIPE_LIMIT)
     }
 }
 

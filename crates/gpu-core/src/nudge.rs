@@ -1,13 +1,13 @@
 //! Making a browser notice that work is done.
 //!
-//! Firefox looks at its devices every 100 ms, and whenever something is submitted. So an empty
+//! Firefox polls its devices every 100 ms, and whenever something is submitted. So an empty
 //! submission now and then cuts the wait for a read to a few milliseconds.
 
 use wasm_bindgen::prelude::*;
 
 use crate::signal::Signal;
 
-/// From here on, Firefox's own timer is about as good.
+/// With longer pauses than this, Firefox's own polling is about as prompt.
 const LONGEST_PAUSE_MS: u32 = 50;
 
 #[wasm_bindgen]
@@ -17,7 +17,7 @@ extern "C" {
     fn set_timeout(callback: &JsValue, milliseconds: u32);
 }
 
-/// Submits nothing to `queue`, after ever longer pauses, until `signal` has its outcome.
+/// Makes empty submissions to `queue`, with pauses that grow by an eighth, until `signal` has its outcome.
 pub(crate) fn until(queue: wgpu::Queue, signal: Signal, pause_ms: u32) {
     let nudge = move || {
         if signal.outcome().is_none() && pause_ms < LONGEST_PAUSE_MS {

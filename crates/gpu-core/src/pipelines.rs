@@ -17,8 +17,10 @@ pub(crate) struct Recipe {
 
 #[derive(Default)]
 pub(crate) struct Pipelines {
-    /// Those that some kernel still holds. Many objects own a sorter, whose kernels are slow to compile.
+    /// The pipelines that some kernel still holds, for equal kernels to share. Many objects own a
+    /// sorter each, and its kernels are slow to compile.
     alive: Mutex<HashMap<Recipe, Weak<wgpu::ComputePipeline>>>,
+    /// How many pipelines were built, and the time that took.
     built: Mutex<(u64, Duration)>,
 }
 

@@ -24,8 +24,10 @@ impl<T> Entry<T> {
     }
 }
 
-/// Anything larger is a one-off, such as loading a scene, and is freed after use.
+/// An object of more bytes is for a rare task, such as loading a scene, and is freed after use.
 const LARGEST_POOLED: u64 = 64 << 20;
+/// Pooled sizes are powers of two from this one up.
+const SMALLEST_POOLED: u64 = 256;
 
 impl<T: Clone> Pool<T> {
     /// Lends an object of at least `bytes`, calling `create` with its size if none is free.
@@ -38,7 +40,7 @@ impl<T: Clone> Pool<T> {
         if bytes > LARGEST_POOLED {
             return Ok((create(bytes)?, Lease::default()));
         }
-        let bytes = bytes.next_power_of_two().max(256);
+        let bytes = bytes.next_power_of_two().max(SMALLEST_POOLED);
         let mut entries = lock(&self.0);
         let free = entries.iter_mut().position(|entry| entry.bytes == bytes && entry.is_free());
         let index = match free {

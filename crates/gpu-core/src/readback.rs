@@ -28,7 +28,9 @@ impl<T, F: Fn() -> Result<T> + wgpu::WasmNotSendSync> Value<T> for F {}
 impl<T: 'static> Readback<T> {
     /// The value if it has arrived. Never waits.
     ///
-    /// Fails if the encoder was dropped unsubmitted or the device was lost.
+    /// # Errors
+    ///
+    /// If the encoder was dropped unsubmitted, or the device was lost.
     pub fn try_get(&self) -> Result<Option<T>> {
         for (gpu, mapped) in &self.mappings {
             let Some(outcome) = gpu.0.poller.check(mapped) else { return Ok(None) };
@@ -39,7 +41,11 @@ impl<T: 'static> Readback<T> {
 
     /// Waits for the value, on any executor and without blocking its thread.
     ///
-    /// Submit the encoder first. Fails as [`try_get`](Self::try_get) does.
+    /// Submit the encoder first.
+    ///
+    /// # Errors
+    ///
+    /// If the encoder was dropped unsubmitted, or the device was lost.
     pub async fn wait(self) -> Result<T> {
         for (gpu, mapped) in &self.mappings {
             gpu.check_read(gpu.0.poller.wait(mapped).await)?;
@@ -54,7 +60,7 @@ impl<T: 'static> Readback<T> {
     }
 
     /// Several reads as one, which arrives when all have, and fails if any does. Each time that
-    /// it is picked up, `add` takes their values in order into a new `start()`.
+    /// it is picked up, their values are folded in order with `add`, from a new `start()`.
     pub fn fold<U>(
         parts: impl IntoIterator<Item = Self>,
         start: impl Fn() -> U + Send + Sync + 'static,
@@ -92,7 +98,8 @@ impl Rows {
     }
 }
 
-/// Shared by the readback and the map callback; the last to let go returns the buffer to its pool.
+/// Shared by the readback and the map callback; when both have dropped it, the buffer returns to its
+/// pool.
 #[derive(Debug)]
 struct Staging {
     buffer: wgpu::Buffer,
@@ -116,7 +123,7 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        // A lost device takes its mappings with it, and wgpu panics at unmapping one of those.
+        // Losing the device unmaps its buffers, and wgpu panics if one is unmapped again.
         if self.mapped.outcome() == Some(Outcome::Done) && self.buffer.get_mapped_range(..4).is_ok()
         {
             self.buffer.unmap();

@@ -133,7 +133,12 @@ pub struct RenderPipeline {
 }
 
 impl RenderPipeline {
-    /// Compiles `shader`. Bad WGSL and anything past the device's limits are errors.
+    /// Compiles `shader`.
+    ///
+    /// # Errors
+    ///
+    /// If the WGSL does not compile, lacks exactly one function for each stage or does not suit
+    /// `state`, a slot cannot be declared, or the shader is past the device's limits.
     pub fn new(gpu: &Gpu, shader: &Shader, state: &RenderState<'_>) -> Result<Self> {
         gpu.0.pipelines.count(|| Self::build(gpu, shader, state))
     }
@@ -154,7 +159,8 @@ impl RenderPipeline {
             (only(naga::ShaderStage::Vertex)?, ShaderStages::VERTEX),
             (only(naga::ShaderStage::Fragment)?, ShaderStages::FRAGMENT),
         ];
-        // Limits are per stage, and vertex shaders cannot see writable buffers at all.
+        // A binding is visible only to the stages that use it, because limits are per stage and a
+        // vertex shader may not see a writable buffer at all.
         let visibility = |binding| {
             let wanted = Some(naga::ResourceBinding { group: 1, binding });
             let mut variables = checked.module.global_variables.iter();
@@ -195,6 +201,11 @@ impl RenderPipeline {
     }
 
     /// Fills the slots for a draw in a later render pass, with one argument for each slot.
+    ///
+    /// # Errors
+    ///
+    /// If an argument is missing, unknown, repeated or does not fit its slot, or a resource that
+    /// the shader writes is bound twice.
     pub fn bind(&self, batch: &mut Batch<'_>, args: &[Arg<'_>]) -> Result<BoundPipeline> {
         batch.gpu().check_same(format_args!("pipeline `{}`", self.label()), &self.gpu)?;
         let (groups, offset, lease) = batch.bind_for_draw(&self.interface, args)?;

@@ -28,11 +28,19 @@ impl Gpu {
     /// Opens the fastest adapter with [`device_descriptor`](Self::device_descriptor).
     ///
     /// wgpu's environment variables, such as `WGPU_BACKEND`, apply.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoDevice`], with the remedy, if there is no adapter or it gives no device.
     pub async fn new() -> Result<Self> {
         Self::request(&GpuOptions::default()).await
     }
 
     /// Opens a device as `options` say.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new), or if no adapter has the name asked for.
     pub async fn request(options: &GpuOptions) -> Result<Self> {
         let adapter = find_adapter(options.adapter.as_deref()).await?;
         let descriptor = if options.baseline {

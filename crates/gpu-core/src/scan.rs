@@ -20,7 +20,11 @@ pub enum Tier {
 }
 
 impl Tier {
-    /// The tier that this one means on `gpu`, never `Auto`. Fails if subgroups are forced and absent.
+    /// The tier that this one means on `gpu`, never `Auto`.
+    ///
+    /// # Errors
+    ///
+    /// If this is `Subgroup` and the device does not have subgroups enabled.
     pub fn resolve(self, gpu: &Gpu) -> Result<Self> {
         match (self, gpu.features().contains(wgpu::Features::SUBGROUP)) {
             (Self::Auto, _) if gpu.0.avoids_subgroups.load(Ordering::Relaxed) => Ok(Self::Portable),

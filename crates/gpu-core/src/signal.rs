@@ -57,7 +57,7 @@ impl Signal {
     }
 }
 
-/// The half of a [`Signal`] that moves into a callback. Dropping it unfired is an outcome too.
+/// The half of a [`Signal`] that moves into a callback. Dropped unfired, it sets `Dropped`.
 pub(crate) struct Trigger(Signal);
 
 impl Trigger {
@@ -121,7 +121,8 @@ impl Poller {
     }
 }
 
-/// Polls once, and says whether the device lives. wgpu panics here if the driver has lost it.
+/// Polls once, and returns whether the device is alive. wgpu panics in `poll` if the driver has
+/// lost it.
 fn poll(device: &wgpu::Device, lost: &AtomicBool) -> bool {
     let alive = !lost.load(Ordering::Relaxed)
         && catch_unwind(AssertUnwindSafe(|| device.poll(wgpu::PollType::Poll))).is_ok();
@@ -136,7 +137,12 @@ mod thread {
 
     use super::{Arc, AtomicBool, Ordering, Outcome, Poller, Signal, lock, poll};
 
-    /// Polls for as long as some future holds it.
+    /// The pause between polls is the time waited so far over this, up to `LONGEST_PAUSE`. So a short
+    /// wait ends promptly, and a long one costs little CPU time.
+    const WAIT_PER_PAUSE: u32 = 16;
+    const LONGEST_PAUSE: Duration = Duration::from_micros(500);
+
+    /// A thread that polls the device for as long as some future holds this.
     pub(super) struct PollThread {
         pub(super) lost: Signal,
         stop: Arc<AtomicBool>,
@@ -163,9 +169,8 @@ mod thread {
                     if !poll(&device, &is_lost) {
                         return trigger.fire(Outcome::Lost);
                     }
-                    // Short waits stay prompt, and long ones cost little.
-                    let pause = start.elapsed() / 16;
-                    thread::park_timeout(pause.min(Duration::from_micros(500)));
+                    let pause = start.elapsed() / WAIT_PER_PAUSE;
+                    thread::park_timeout(pause.min(LONGEST_PAUSE));
                 }
             });
             Self { lost, stop, handle: Some(handle) }

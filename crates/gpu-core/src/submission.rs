@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use crate::signal::{Outcome, Signal};
 use crate::{Batch, Error, Gpu, Result, lock};
 
-/// The fate of one [`Batch`], from [`Batch::submission`].
+/// Tells whether one [`Batch`] has run. It comes from [`Batch::submission`].
 #[derive(Clone, Debug)]
 pub struct Submission {
     pub(crate) gpu: Gpu,
@@ -26,7 +26,9 @@ impl Submission {
 
     /// Waits until the GPU has run the batch. Submit its encoder first.
     ///
-    /// Fails if the encoder was dropped unsubmitted or the device was lost.
+    /// # Errors
+    ///
+    /// If the encoder was dropped unsubmitted, or the device was lost.
     pub async fn wait(&self) -> Result<()> {
         self.gpu.0.poller.wait(&self.signal).await.into_result("the awaited batch")?;
         // A lost device reports work as done that it never ran.
@@ -36,8 +38,8 @@ impl Submission {
 
 /// The batches that a resource's contents depend on, such as the copy that kept them as it grew.
 ///
-/// Encoders do get dropped. A resource that checks its history on every use reports that, where it
-/// would otherwise hand out zeros.
+/// An application may drop an encoder without submitting it. A resource that checks its history on
+/// every use then reports an error, where it would otherwise silently hold zeros.
 #[derive(Clone, Debug, Default)]
 pub struct History(Vec<Signal>);
 
@@ -48,7 +50,11 @@ impl History {
         self.0.push(batch.submission().signal);
     }
 
-    /// Fails with [`Error::Dropped`], naming `what`, if any of those batches was dropped.
+    /// Checks that the contents are intact.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Dropped`], naming `what`, if a batch that they depend on was dropped.
     pub fn check(&self, what: impl Display) -> Result<()> {
         if self.0.iter().any(|signal| signal.outcome() == Some(Outcome::Dropped)) {
             return Err(Error::Dropped { what: what.to_string() });
@@ -56,14 +62,16 @@ impl History {
         Ok(())
     }
 
-    /// Starts afresh, once the contents no longer matter.
+    /// Forgets every batch, for when the contents are discarded or wholly rewritten.
     pub fn clear(&mut self) {
         self.0.clear();
     }
 }
 
-/// Counts round trips to the GPU, which is how a library that never sees a frame boundary ages its
-/// caches: however many batches a frame records, the clock ticks about once.
+/// The time by which cached objects age, since the library is not told where frames end.
+///
+/// It watches one batch, and ticks at the first new batch after that one has run or been dropped.
+/// So it ticks about once a frame, however many batches a frame records.
 #[derive(Default)]
 pub(crate) struct Clock(Mutex<(u64, Option<Signal>)>);
 

@@ -24,6 +24,7 @@ pub struct Attribute<'a> {
     stride: u64,
 }
 
+/// A typed buffer or a wgpu buffer.
 trait Source: wgpu::WasmNotSendSync {
     fn raw(&self) -> &wgpu::Buffer;
     fn floats(&self, gpu: &Gpu, name: &str) -> Result<Buffer<f32>>;
@@ -77,7 +78,12 @@ impl<'a> Attribute<'a> {
 
     /// For a kernel of your own: checks that there is room for `vertices` values of `components`
     /// floats, and returns the whole buffer as floats with `[offset, stride]` counted in floats.
-    /// Errors call the attribute `name`.
+    /// `name` names the attribute in errors.
+    ///
+    /// # Errors
+    ///
+    /// If the offset or the stride is no multiple of 4, the stride is shorter than a value, or the
+    /// buffer is too short or lacks `STORAGE` usage.
     pub fn as_floats(
         &self,
         gpu: &Gpu,

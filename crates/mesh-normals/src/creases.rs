@@ -9,7 +9,7 @@ use crate::cpu::corner;
 use crate::{Error, Result, Topology, Weighting, Weld};
 
 /// Radians allowed for rounding, so that edges of exactly the crease angle are all smooth.
-const SLACK: f32 = 1e-4;
+const ANGLE_TOLERANCE: f32 = 1e-4;
 
 /// A mesh with its vertices split along sharp edges, so that those edges stay hard.
 ///
@@ -24,7 +24,11 @@ pub struct Creases {
 
 impl Creases {
     /// Splits wherever the normals of two triangles that share an edge are more than `angle`
-    /// radians apart, and where triangles share only a vertex. Edges reach across `topology`'s weld.
+    /// radians apart, and where triangles share only a vertex. Welded vertices count as one.
+    ///
+    /// # Errors
+    ///
+    /// If there is not one position for each vertex, or `angle` is not from 0 to π.
     pub fn new<P: Copy + Into<Vec3>>(
         topology: &Topology,
         positions: &[P],
@@ -39,7 +43,7 @@ impl Creases {
         let triangles = topology.indices().as_chunks().0.iter();
         let mut normals: Vec<_> = triangles.map(|corners| normal(corners.map(point))).collect();
         let mut sides = sides(topology);
-        lend_normals(&sides, &mut normals);
+        fill_degenerate_normals(&sides, &mut normals);
 
         let mut fans = Fans((0..).take(topology.indices().len()).collect());
         sides.retain(|side| normals[side.triangle()] != Vec3::ZERO);
@@ -54,7 +58,7 @@ impl Creases {
             }
             for (a, b) in sides.iter().zip(sides.iter().cycle().skip(1)) {
                 let (m, n) = (normal(a), normal(b));
-                if m.cross(n).length().atan2(m.dot(n)) <= angle + SLACK {
+                if m.cross(n).length().atan2(m.dot(n)) <= angle + ANGLE_TOLERANCE {
                     fans.join(a.corners[0], b.corners[0]);
                     fans.join(a.corners[1], b.corners[1]);
                 }
@@ -107,6 +111,10 @@ impl Creases {
     }
 
     /// Extends `vertices`, or any one attribute of the original vertices, with the copies.
+    ///
+    /// # Errors
+    ///
+    /// Unless `vertices` has one element for each original vertex.
     pub fn split<T: Clone>(&self, vertices: &[T]) -> Result<Vec<T>> {
         if vertices.len() != self.original_count as usize {
             let (given, own) = (vertices.len(), self.original_count);
@@ -117,7 +125,8 @@ impl Creases {
     }
 }
 
-/// A triangle's unit normal, or zero. Even a needle has a corner that is far from flat.
+/// A triangle's unit normal, or zero if it has no area. All three corners are tried, because the
+/// sharp corner of a thin triangle counts as degenerate while its others do not.
 fn normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     let corners = [[b - a, c - a], [c - b, a - b], [a - c, b - c]].into_iter();
     let mut normals = corners.map(|[u, v]| corner(u, v, Weighting::Uniform).truncate());
@@ -127,7 +136,7 @@ fn normal([a, b, c]: [Vec3; 3]) -> Vec3 {
 /// One side of one triangle.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Side {
-    /// The leaders at its ends, lower first.
+    /// The vertices at its ends, lower first. Each is the leader of its welded group.
     edge: [u32; 2],
     /// The triangle's corners at those ends, as places in the index list.
     corners: [u32; 2],
@@ -158,13 +167,13 @@ fn sides(topology: &Topology) -> Vec<Side> {
 
 /// Gives each triangle without area the normal of a neighbour. It then neither cuts a smooth
 /// surface nor bridges a crease.
-fn lend_normals(sides: &[Side], normals: &mut [Vec3]) {
+fn fill_degenerate_normals(sides: &[Side], normals: &mut [Vec3]) {
     for sides in sides.chunk_by(|a, b| a.edge == b.edge) {
         let mut known = sides.iter().map(|side| normals[side.triangle()]);
-        let Some(lent) = known.find(|&normal| normal != Vec3::ZERO) else { continue };
+        let Some(neighbor) = known.find(|&normal| normal != Vec3::ZERO) else { continue };
         for side in sides {
             if normals[side.triangle()] == Vec3::ZERO {
-                normals[side.triangle()] = lent;
+                normals[side.triangle()] = neighbor;
             }
         }
     }

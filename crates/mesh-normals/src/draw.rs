@@ -7,7 +7,7 @@ use gpu_core::wgpu::{self, TextureFormat};
 use gpu_core::{Batch, BoundPipeline, Buffer, Gpu, RenderPipeline, RenderState, RenderTarget};
 use gpu_core::{Shader, check_range};
 
-use crate::bound::{Bound, Floats};
+use crate::binding::{AttributeBinding, Floats};
 use crate::{Attribute, Error, Result};
 
 /// Triangles on the GPU, and where and in what colours a [`MeshRenderer`] draws them.
@@ -107,8 +107,9 @@ impl MeshRenderer {
         projection: Mat4,
     ) -> Result<PreparedMesh> {
         let gpu = batch.gpu();
-        let positions = Bound::new(gpu, "positions", mesh.positions, 3, mesh.vertex_count)?;
-        let normals = Bound::new(gpu, "normals", mesh.normals, 3, mesh.vertex_count)?;
+        let positions =
+            AttributeBinding::new(gpu, "positions", mesh.positions, 3, mesh.vertex_count)?;
+        let normals = AttributeBinding::new(gpu, "normals", mesh.normals, 3, mesh.vertex_count)?;
         mesh.indices.check_use(gpu, wgpu::BufferUsages::INDEX)?;
         let range = check_range(mesh.indices, mesh.index_range.clone(), mesh.indices.capacity())?;
         let view_from_mesh = view * mesh.transform;

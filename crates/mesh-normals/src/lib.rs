@@ -2,7 +2,7 @@
 #![cfg_attr(any(feature = "draw", not(doctest)), doc = include_str!("../README.md"))]
 
 mod attribute;
-mod bound;
+mod binding;
 mod cpu;
 mod creases;
 #[cfg(feature = "draw")]
@@ -29,6 +29,6 @@ pub use tangents::{Tangents, TangentsOptions};
 pub use topology::Topology;
 pub use weld::Weld;
 
-/// A corner whose angle has about this sine or less is degenerate. It is a few times the rounding
-/// error of a cross product, so that a GPU that fuses multiplies and adds agrees with one that does not.
-const FLAT: f32 = 1e-6;
+/// A corner whose angle has about this sine or less is degenerate. This is a few times the rounding
+/// error of a cross product, so that GPUs with and without fused multiply-add agree on which are.
+const MIN_SINE: f32 = 1e-6;

@@ -2,14 +2,14 @@
 
 use gpu_core::{Arg, Batch, Gpu, Kernel, Size};
 
-use crate::bound::{Bound, Floats};
-use crate::table::{Follow, THREADS, ring_shader};
+use crate::binding::{AttributeBinding, Floats};
+use crate::table::{THREADS, WeldCopy, ring_shader};
 use crate::{Attribute, Result, Table};
 
-/// Vertices for each thread. With one, too few loads are in flight to keep memory busy; with more,
-/// the registers leave room for too few threads.
-const ROUNDS: u32 = 2;
-const _: () = assert!(ROUNDS <= 2, "`Table::new` bounds the loops of two rings");
+/// With one, too few loads are in flight to keep memory busy. With more than two, a thread needs so
+/// many registers that too few threads run at once.
+const VERTICES_PER_THREAD: u32 = 2;
+const _: () = assert!(VERTICES_PER_THREAD <= 2, "`Table::new` bounds the loops of two rings");
 
 /// How much each triangle counts towards the normal of a vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,18 +42,24 @@ impl NormalsOptions {
 /// The kernels that recompute vertex normals. One serves any number of meshes.
 #[derive(Clone, Debug)]
 pub struct Normals {
+    /// For positions and normals in different buffers.
     separate: Kernel,
+    /// For positions and normals in one buffer.
     interleaved: Kernel,
-    follow: Follow,
+    weld_copy: WeldCopy,
 }
 
 impl Normals {
     /// Compiles the kernels.
+    ///
+    /// # Errors
+    ///
+    /// Only if the device is lost, out of memory, or below WebGPU's default limits.
     pub fn new(gpu: &Gpu, options: &NormalsOptions) -> Result<Self> {
         let kernel = |interleaved: bool| {
             let shader = ring_shader("normals", include_str!("normals.wgsl"))
                 .constant("THREADS", THREADS)
-                .constant("ROUNDS", ROUNDS)
+                .constant("VERTICES_PER_THREAD", VERTICES_PER_THREAD)
                 .constant("BY_AREA", options.weighting == Weighting::Area)
                 .constant("BY_ANGLE", options.weighting == Weighting::Angle)
                 .constant("INTERLEAVED", interleaved)
@@ -61,13 +67,14 @@ impl Normals {
                 .slot("normals", Floats::WRITE);
             Kernel::new(gpu, &shader)
         };
-        let follow = Follow::new(gpu, 3)?;
-        Ok(Self { separate: kernel(false)?, interleaved: kernel(true)?, follow })
+        let weld_copy = WeldCopy::new(gpu, 3)?;
+        Ok(Self { separate: kernel(false)?, interleaved: kernel(true)?, weld_copy })
     }
 
     /// Makes the checks of [`compute`](Self::compute) for a mesh of `vertices`, and records nothing.
     ///
     /// # Errors
+    ///
     /// If an attribute does not fit its buffer, or the normals would overwrite the positions.
     pub fn check(
         gpu: &Gpu,
@@ -75,8 +82,8 @@ impl Normals {
         positions: Attribute<'_>,
         normals: Attribute<'_>,
     ) -> Result<()> {
-        let mut bound = Bound::new(gpu, "positions", positions, 3, vertices)?;
-        Bound::new(gpu, "normals", normals, 3, vertices)?.write_beside(
+        let mut bound = AttributeBinding::new(gpu, "positions", positions, 3, vertices)?;
+        AttributeBinding::new(gpu, "normals", normals, 3, vertices)?.share_with_inputs(
             gpu,
             &mut [&mut bound],
             positions.raw(),
@@ -89,6 +96,11 @@ impl Normals {
     /// its triangles cancel, and it is never NaN. The same input gives the same bits on one device.
     ///
     /// The attributes may share a buffer, but not bytes, and may be different ones in every call.
+    ///
+    /// # Errors
+    ///
+    /// If an attribute does not [fit its buffer](Attribute::as_floats) or spans more than one
+    /// binding can, or the normals would overwrite the positions.
     pub fn compute(
         &self,
         batch: &mut Batch<'_>,
@@ -97,12 +109,12 @@ impl Normals {
         normals: Attribute<'_>,
     ) -> Result<()> {
         let (gpu, vertices) = (batch.gpu(), table.vertex_count());
-        let mut positions = Bound::new(gpu, "positions", positions, 3, vertices)?;
-        let mut normals = Bound::new(gpu, "normals", normals, 3, vertices)?;
+        let mut positions = AttributeBinding::new(gpu, "positions", positions, 3, vertices)?;
+        let mut normals = AttributeBinding::new(gpu, "normals", normals, 3, vertices)?;
         if vertices == 0 {
             return Ok(());
         }
-        normals.write_beside(gpu, &mut [&mut positions], table.headers.raw())?;
+        normals.share_with_inputs(gpu, &mut [&mut positions], table.headers.raw())?;
         let kernel = if positions.interleaved { &self.interleaved } else { &self.separate };
         let args: [Arg<'_>; 4] = [
             ("headers", &table.headers),
@@ -111,8 +123,8 @@ impl Normals {
             ("normals", &normals),
         ];
         batch.stage("normals", |batch| {
-            kernel.dispatch(batch, Size::tiles(vertices, THREADS * ROUNDS), &args)?;
-            self.follow.record(batch, table, &normals)
+            kernel.dispatch(batch, Size::tiles(vertices, THREADS * VERTICES_PER_THREAD), &args)?;
+            self.weld_copy.record(batch, table, &normals)
         })
     }
 }

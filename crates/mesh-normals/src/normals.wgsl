@@ -1,15 +1,19 @@
-// Sums the triangles around each vertex. A thread takes `ROUNDS` vertices, `THREADS` apart.
+// One thread computes the normals of `VERTICES_PER_THREAD` vertices, `THREADS` apart. For each it reads
+// the neighbours from `headers` and `rings` and their `positions`, and writes a unit vector to `normals`.
+//
+// If `INTERLEAVED`, the positions lie in the buffer of `normals` and are read through that slot.
 
 alias Centre = vec3f;
 
+// The edge from the central vertex to a neighbour.
 struct Spoke {
     edge: vec3f,
-    extent: f32,
+    max_abs: f32,
 }
 
 struct Sum {
     normal: vec3f,
-    // What the rounding error of `normal` is proportional to.
+    // The sum of the terms' magnitudes, which scales the rounding error of `normal`.
     scale: f32,
 }
 
@@ -23,19 +27,19 @@ fn load_centre(vertex: u32) -> vec3f {
 
 fn load_spoke(centre: vec3f, vertex: u32) -> Spoke {
     let edge = load_centre(vertex) - centre;
-    return Spoke(edge, extent(edge));
+    return Spoke(edge, max_abs(edge));
 }
 
 fn add_triangle(sum: Sum, a: Spoke, b: Spoke) -> Sum {
     var normal = cross(a.edge, b.edge);
-    var scale = a.extent * b.extent;
-    let has_area = extent(normal) > FLAT * scale;
+    var scale = a.max_abs * b.max_abs;
+    let has_area = max_abs(normal) > MIN_SINE * scale;
     if !BY_AREA {
         scale = 1.0;
         if BY_ANGLE {
-            scale = angle_between(normalize(a.edge / a.extent), normalize(b.edge / b.extent));
+            scale = angle_between(normalize(a.edge / a.max_abs), normalize(b.edge / b.max_abs));
         }
-        normal = scale * normalize(normal / extent(normal));
+        normal = scale * normalize(normal / max_abs(normal));
     }
     if has_area {
         return Sum(sum.normal + normal, sum.scale + scale);
@@ -47,20 +51,20 @@ fn main(thread: Thread, group: Workgroup) {
     if group.index >= group.count {
         return;
     }
-    let first = group.index * THREADS * ROUNDS + thread.local_index;
+    let first = group.index * THREADS * VERTICES_PER_THREAD + thread.local_index;
     // These loads are the ones that miss the cache, so all of them start before any is needed.
-    var own_headers: array<u32, ROUNDS>;
-    var centres: array<Centre, ROUNDS>;
-    @unroll for (var i = 0u; i < ROUNDS; i++) {
+    var own_headers: array<u32, VERTICES_PER_THREAD>;
+    var centres: array<Centre, VERTICES_PER_THREAD>;
+    @unroll for (var i = 0u; i < VERTICES_PER_THREAD; i++) {
         let vertex = min(first + i * THREADS, thread.count - 1u);
         own_headers[i] = headers[vertex];
         centres[i] = load_centre(vertex);
     }
-    @unroll for (var i = 0u; i < ROUNDS; i++) {
+    @unroll for (var i = 0u; i < VERTICES_PER_THREAD; i++) {
         let vertex = first + i * THREADS;
         if vertex < thread.count {
             let sum = sum_around(vertex, own_headers[i], centres[i]);
-            let normal = unit_or_zero(sum.normal, FLAT * sum.scale);
+            let normal = unit_or_zero(sum.normal, MIN_SINE * sum.scale);
             let at = params.normals_layout.x + vertex * params.normals_layout.y;
             normals[at] = normal.x;
             normals[at + 1u] = normal.y;

@@ -1,13 +1,14 @@
-// Visits the triangles around a vertex, loading each neighbour once.
+// Provides `sum_around`, which visits the triangles around a vertex and loads each neighbour once.
 //
 // A ring is a cycle of neighbours in winding order, stored as offsets from the vertex so that
-// vertices with alike surroundings share one. Two entries in a row span a triangle. Offset 0 ends an
+// vertices with the same offsets share one. Two entries in a row span a triangle. Offset 0 ends an
 // open fan, and a repeated entry pads: both span triangles with no area, which add nothing.
 //
 // `headers[vertex]` is twice the index of the ring in `rings`, plus 1 if it has a tail. A ring has
 // six entries in three pairs. A tail follows with (further pairs, seventh entry), then those pairs.
 //
-// The shader around this one defines `Centre`, `Spoke`, `Sum`, `load_spoke` and `add_triangle`.
+// It expects the slot `rings`, and these to be declared: `Centre`, the vertex's own data; `Spoke`, a
+// neighbour's data relative to that; `Sum`, the accumulator; `load_spoke` and `add_triangle`.
 
 fn sum_around(vertex: u32, header: u32, centre: Centre) -> Sum {
     let ring = header >> 1u;

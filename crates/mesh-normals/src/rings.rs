@@ -1,4 +1,6 @@
-//! Building the table that `ring.wgsl` walks, which also describes the format.
+//! Building the table of neighbours that `ring.wgsl` walks. That file describes the format.
+//!
+//! A triangle's *rim* is its side opposite the vertex. Rims that join end to end form a *fan*.
 
 use gpu_core::checked_count;
 
@@ -6,10 +8,10 @@ use crate::{Result, Topology};
 
 /// Entries that every ring has, and that the kernels load with no loop: the usual valence.
 const HEAD: usize = 6;
-/// Rings remembered for sharing. More would leave the CPU's cache and slow the build.
-const REMEMBERED: usize = 1 << 12;
+/// The slots of the hash table that finds equal rings. A larger one would not fit the CPU's cache.
+const RECENT_RINGS: usize = 1 << 12;
 /// 2^64 over the golden ratio, the usual multiplier of a multiplicative hash.
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 const NONE: u32 = u32::MAX;
 
 pub(crate) struct Rings {
@@ -23,16 +25,16 @@ impl Rings {
     pub(crate) fn new(topology: &Topology) -> Result<Self> {
         let leaders = topology.leader_indices();
         let vertices = topology.vertex_count();
-        // Each header replaces the end of its vertex's corners once that has been read.
+        // `headers` first holds where each vertex's corners end, and is overwritten in place.
         let (mut headers, corners) = corners_by_vertex(&leaders, vertices);
         let mut chainer = Chainer::new(vertices);
-        let mut store = Store { entries: Vec::new(), recent: vec![(0, 0); REMEMBERED] };
+        let mut store = Store { entries: Vec::new(), recent: vec![(0, 0); RECENT_RINGS] };
         let (mut rims, mut ring) = (Vec::new(), Vec::new());
         let (mut start, mut longest) = (0, [0; 2]);
         for (vertex, header) in (0..vertices).zip(&mut headers) {
             let own = &corners[start..*header as usize];
             start += own.len();
-            if let Some(ring) = usual_ring(&leaders, own, vertex) {
+            if let Some(ring) = ring_of_six(&leaders, own, vertex) {
                 *header = store.add(&ring)?;
                 continue;
             }
@@ -60,9 +62,9 @@ impl Store {
     /// Stores `ring` unless a recent one equals it, and returns the header.
     #[inline(always)]
     fn add(&mut self, ring: &[u32]) -> Result<u32> {
-        let mix = |hash: u64, &entry: &u32| (hash ^ u64::from(entry)).wrapping_mul(GOLDEN);
+        let mix = |hash: u64, &entry: &u32| (hash ^ u64::from(entry)).wrapping_mul(HASH_MULTIPLIER);
         let hash = (ring.iter().fold(0, mix) >> 32) as u32;
-        let (known, start) = &mut self.recent[(hash >> 16) as usize % REMEMBERED];
+        let (known, start) = &mut self.recent[(hash >> 16) as usize % RECENT_RINGS];
         if *known != hash || !self.entries[*start as usize..].starts_with(ring) {
             (*known, *start) = (hash, checked_count("the size of the table", self.entries.len())?);
             self.entries.extend_from_slice(ring);
@@ -73,9 +75,10 @@ impl Store {
 
 /// The entries of a closed fan of six triangles. Most vertices have one, and arrays of a fixed size
 /// find it several times faster than a [`Chainer`].
-fn usual_ring(indices: &[u32], corners: &[u32], vertex: u32) -> Option<[u32; HEAD]> {
+fn ring_of_six(indices: &[u32], corners: &[u32], vertex: u32) -> Option<[u32; HEAD]> {
     let corners: &[u32; HEAD] = corners.try_into().ok()?;
-    // Eight lanes, so that the comparisons fill vector registers. The last is a dead end.
+    // Eight lanes, so that the comparisons fill vector registers. A rim with no successor
+    // leads to lane 7, which fails the final check.
     let (mut froms, mut tos, mut successors) = ([0; 8], [NONE; 8], [7; 8]);
     for at in 0..HEAD {
         [froms[at], tos[at]] = rim(indices, corners[at]);
@@ -94,7 +97,8 @@ fn usual_ring(indices: &[u32], corners: &[u32], vertex: u32) -> Option<[u32; HEA
     (at == 0 && visited == (1 << HEAD) - 1).then_some(ring)
 }
 
-/// The places in `indices`, sorted by the vertex there, and where each vertex's run of them ends.
+/// A counting sort of the corners, which are places in `indices`, by their vertex. Returns where
+/// each vertex's corners end, and the sorted corners.
 fn corners_by_vertex(indices: &[u32], vertices: u32) -> (Vec<u32>, Vec<u32>) {
     let mut cursors = vec![0_u32; vertices as usize];
     for &vertex in indices {
@@ -168,22 +172,22 @@ impl Chainer {
         // Open fans go first, since one entered in the middle would come out in pieces.
         for &[from, _] in rims {
             while self.ends[from as usize].surplus > 0 {
-                self.follow(vertex, from, rims, ring);
+                self.append_fan(vertex, from, rims, ring);
             }
         }
         for &[from, _] in rims {
             if self.ends[from as usize].first_leaving != NONE {
-                self.follow(vertex, from, rims, ring);
+                self.append_fan(vertex, from, rims, ring);
             }
         }
-        // The cycle closes a single closed fan by itself.
+        // A ring wraps around, so a single closed fan needs neither its repeated start nor an end.
         if ring.len() == rims.len() + 2 && ring[0] == ring[rims.len()] {
             ring.truncate(rims.len());
         }
     }
 
     /// Appends the fan that starts at `from`, then `vertex` to end it.
-    fn follow(&mut self, vertex: u32, mut from: u32, rims: &[[u32; 2]], ring: &mut Vec<u32>) {
+    fn append_fan(&mut self, vertex: u32, mut from: u32, rims: &[[u32; 2]], ring: &mut Vec<u32>) {
         self.ends[from as usize].surplus -= 1;
         loop {
             ring.push(from);

@@ -13,9 +13,10 @@ pub const SELF_TEST: &[Check] = &[
     Check::new("tangents", |gpu| Box::pin(tangents(gpu))),
 ];
 
+/// The triangles of the cone.
 const RIM: u32 = 500;
 
-/// A cone with a tip that has more neighbours than any fast path holds, and a rim that has few. The
+/// A cone whose tip has a ring with a long tail, and whose rim vertices have short, open rings. The
 /// rim ends on a copy of its first vertex, which is welded to it.
 fn cone(wave: f32, height: f32) -> Result<(Vec<Vec3>, Topology)> {
     let rim = (0..=RIM).map(|i| {

@@ -2,9 +2,9 @@
 
 use gpu_core::{Batch, Buffer, Gpu, Kernel, Shader, check_limit};
 
-use crate::bound::{Bound, Floats};
+use crate::binding::{AttributeBinding, Floats};
 use crate::rings::Rings;
-use crate::{FLAT, Result, Topology};
+use crate::{MIN_SINE, Result, Topology};
 
 /// The threads of a workgroup that walks rings.
 pub(crate) const THREADS: u32 = 128;
@@ -24,6 +24,7 @@ impl Table {
     /// Builds the table on this thread, in time proportional to the mesh, and uploads it.
     ///
     /// # Errors
+    ///
     /// If the mesh is past the device's limits, its [limit on loops](Gpu::max_loop_iterations) included.
     pub fn new(gpu: &Gpu, topology: &Topology) -> Result<Self> {
         // First, so that a mesh past the device's limits is refused before any work.
@@ -61,20 +62,20 @@ pub(crate) fn ring_shader(label: &str, wgsl: &'static str) -> Shader {
     Shader::new(label, wgsl)
         .source("ring.wgsl", include_str!("ring.wgsl"))
         .source("vectors.wgsl", include_str!("vectors.wgsl"))
-        .constant("FLAT", FLAT)
+        .constant("MIN_SINE", MIN_SINE)
         .read::<u32>("headers")
         .read::<[u32; 2]>("rings")
         .workgroup_size([THREADS])
 }
 
-/// Hands the result of a welded group to all its vertices. Were each to sum the ring itself, the
-/// hub of an unindexed fan would cost the square of its size.
+/// Copies the result of each welded group's first vertex to the others. If each summed the ring
+/// itself, the centre of an unindexed fan of n triangles would cost n² steps.
 #[derive(Clone, Debug)]
-pub(crate) struct Follow(Kernel);
+pub(crate) struct WeldCopy(Kernel);
 
-impl Follow {
+impl WeldCopy {
     pub(crate) fn new(gpu: &Gpu, components: u32) -> Result<Self> {
-        let shader = Shader::new("welded vertices", include_str!("follow.wgsl"))
+        let shader = Shader::new("welded vertices", include_str!("weld_copy.wgsl"))
             .constant("COMPONENTS", components)
             .read::<[u32; 2]>("followers")
             .slot("results", Floats::WRITE);
@@ -85,7 +86,7 @@ impl Follow {
         &self,
         batch: &mut Batch<'_>,
         table: &Table,
-        results: &Bound,
+        results: &AttributeBinding,
     ) -> Result<()> {
         let followers = &table.followers;
         if followers.capacity() == 0 {

@@ -2,8 +2,8 @@
 
 use gpu_core::{Arg, Batch, Gpu, Kernel};
 
-use crate::bound::{Bound, Floats};
-use crate::table::{Follow, ring_shader};
+use crate::binding::{AttributeBinding, Floats};
+use crate::table::{WeldCopy, ring_shader};
 use crate::{Attribute, Result, Table};
 
 /// The settings of [`Tangents`].
@@ -27,11 +27,15 @@ impl TangentsOptions {
 #[derive(Clone, Debug)]
 pub struct Tangents {
     kernel: Kernel,
-    follow: Follow,
+    weld_copy: WeldCopy,
 }
 
 impl Tangents {
     /// Compiles the kernels.
+    ///
+    /// # Errors
+    ///
+    /// Only if the device is lost, out of memory, or below WebGPU's default limits.
     pub fn new(gpu: &Gpu, options: &TangentsOptions) -> Result<Self> {
         let shader = ring_shader("tangents", include_str!("tangents.wgsl"))
             .constant("V_SIGN", if options.flip_v { -1.0_f32 } else { 1.0 })
@@ -40,7 +44,7 @@ impl Tangents {
             .slot("normals", Floats::READ)
             .slot("tangents", Floats::WRITE)
             .param::<[u32; 3]>("interleaved");
-        Ok(Self { kernel: Kernel::new(gpu, &shader)?, follow: Follow::new(gpu, 4)? })
+        Ok(Self { kernel: Kernel::new(gpu, &shader)?, weld_copy: WeldCopy::new(gpu, 4)? })
     }
 
     /// Records writing the tangent of every vertex, four floats each. Record the normals first.
@@ -51,6 +55,11 @@ impl Tangents {
     ///
     /// **`table` must not weld across UV seams.** Leave it unwelded, or weld it with
     /// [`Weld::split_by`](crate::Weld::split_by). The normals may come from another table.
+    ///
+    /// # Errors
+    ///
+    /// If an attribute does not [fit its buffer](Attribute::as_floats) or spans more than one
+    /// binding can, or the tangents would overwrite an input.
     pub fn compute(
         &self,
         batch: &mut Batch<'_>,
@@ -61,15 +70,15 @@ impl Tangents {
         tangents: Attribute<'_>,
     ) -> Result<()> {
         let (gpu, vertices) = (batch.gpu(), table.vertex_count());
-        let mut positions = Bound::new(gpu, "positions", positions, 3, vertices)?;
-        let mut normals = Bound::new(gpu, "normals", normals, 3, vertices)?;
-        let mut uvs = Bound::new(gpu, "texture coordinates", uvs, 2, vertices)?;
-        let mut tangents = Bound::new(gpu, "tangents", tangents, 4, vertices)?;
+        let mut positions = AttributeBinding::new(gpu, "positions", positions, 3, vertices)?;
+        let mut normals = AttributeBinding::new(gpu, "normals", normals, 3, vertices)?;
+        let mut uvs = AttributeBinding::new(gpu, "texture coordinates", uvs, 2, vertices)?;
+        let mut tangents = AttributeBinding::new(gpu, "tangents", tangents, 4, vertices)?;
         if vertices == 0 {
             return Ok(());
         }
         let mut inputs = [&mut positions, &mut normals, &mut uvs];
-        tangents.write_beside(gpu, &mut inputs, table.headers.raw())?;
+        tangents.share_with_inputs(gpu, &mut inputs, table.headers.raw())?;
         let interleaved = inputs.map(|input| u32::from(input.interleaved));
         let args: [Arg<'_>; 7] = [
             ("headers", &table.headers),
@@ -82,7 +91,7 @@ impl Tangents {
         ];
         batch.stage("tangents", |batch| {
             self.kernel.dispatch(batch, vertices, &args)?;
-            self.follow.record(batch, table, &tangents)
+            self.weld_copy.record(batch, table, &tangents)
         })
     }
 }

@@ -1,6 +1,13 @@
-// One thread averages the direction of rising u around one vertex, weighting triangles by angle.
+// One thread averages the direction of rising u around one vertex, weighting triangles by angle. It
+// reads `headers`, `rings`, `positions`, `uvs` and `normals`, and writes a tangent and a sign to `tangents`.
 //
-// `params.interleaved` says which of positions, normals and uvs lie in the buffer of tangents.
+// `params.interleaved` says which of positions, normals and uvs lie in the buffer of `tangents`, and
+// so are read through that slot.
+
+// A vector counts as parallel to the normal if less than this fraction of it is perpendicular.
+const PARALLEL_SINE = 1e-3;
+// Without a direction from the UVs the tangent starts from x, or from y if the normal is this near x.
+const NEAR_X = 0.9;
 
 alias Centre = Spoke;
 
@@ -56,8 +63,8 @@ fn add_triangle(sum: Sum, a: Spoke, b: Spoke) -> Sum {
     let along_a = unit_or_zero(a.position, 0.0);
     let along_b = unit_or_zero(b.position, 0.0);
     let uv_area = a.uv.x * b.uv.y - a.uv.y * b.uv.x;
-    let has_uv_area = abs(uv_area) > FLAT * extent(vec3f(a.uv, 0.0)) * extent(vec3f(b.uv, 0.0));
-    if !has_uv_area || extent(cross(along_a, along_b)) <= FLAT {
+    let has_uv_area = abs(uv_area) > MIN_SINE * max_abs(vec3f(a.uv, 0.0)) * max_abs(vec3f(b.uv, 0.0));
+    if !has_uv_area || max_abs(cross(along_a, along_b)) <= MIN_SINE {
         return sum;
     }
     let direction = unit_or_zero(a.position * b.uv.y - b.position * a.uv.y, 0.0);
@@ -68,9 +75,9 @@ fn add_triangle(sum: Sum, a: Spoke, b: Spoke) -> Sum {
     return Sum(sum.plain, sum.mirrored + vec4f(-weighted, 1.0));
 }
 
-// The unit vector nearest `v` at right angles to `normal`, or zero if they are as good as parallel.
+// The unit vector nearest `v` at right angles to `normal`, or zero if they are nearly parallel.
 fn across(normal: vec3f, v: vec3f) -> vec3f {
-    return unit_or_zero(v - normal * dot(normal, v), 1e-3 * extent(v));
+    return unit_or_zero(v - normal * dot(normal, v), PARALLEL_SINE * max_abs(v));
 }
 
 fn main(thread: Thread) {
@@ -78,12 +85,13 @@ fn main(thread: Thread) {
         return;
     }
     let sum = sum_around(thread.index, headers[thread.index], load_centre(thread.index));
-    // Counts depend on the texture coordinates alone, so a seam does not flicker as the mesh moves.
+    // The side with more triangles wins. That depends on the texture coordinates alone, so a mirror
+    // seam does not flicker as the mesh moves.
     let mirrored = sum.mirrored.w > sum.plain.w;
     let normal = unit_or_zero(load_normal(thread.index), 0.0);
     var tangent = across(normal, select(sum.plain.xyz, sum.mirrored.xyz, mirrored));
-    if extent(tangent) == 0.0 {
-        tangent = across(normal, select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), abs(normal.x) > 0.9));
+    if max_abs(tangent) == 0.0 {
+        tangent = across(normal, select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), abs(normal.x) > NEAR_X));
     }
     let at = params.tangents_layout.x + thread.index * params.tangents_layout.y;
     tangents[at] = tangent.x;

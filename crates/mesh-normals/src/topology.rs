@@ -21,7 +21,12 @@ pub struct Topology {
 }
 
 impl Topology {
-    /// A triangle list of `u16` or `u32` indices. An index out of range is an error that names it.
+    /// A triangle list of `u16` or `u32` indices.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range, the indices are no whole number of triangles, or there are more
+    /// than 2³⁰ of them or of the vertices.
     pub fn new<I: Copy + Into<u32>>(vertex_count: u32, indices: &[I]) -> Result<Self> {
         check_counts(vertex_count, checked_count("the number of indices", indices.len())?)?;
         let indices: Vec<u32> = indices.iter().map(|&index| index.into()).collect();
@@ -36,6 +41,10 @@ impl Topology {
 
     /// A mesh without indices, where every three vertices are a triangle. Its normals are flat
     /// unless it is [`welded`](Self::welded).
+    ///
+    /// # Errors
+    ///
+    /// If `vertex_count` is no multiple of 3, or is above 2³⁰.
     pub fn unindexed(vertex_count: u32) -> Result<Self> {
         check_counts(vertex_count, vertex_count)?;
         Ok(Self { vertex_count, indices: (0..vertex_count).collect(), weld: None })
@@ -45,6 +54,10 @@ impl Topology {
     /// It replaces any earlier weld.
     ///
     /// Only the first vertex of a group is read, so a group must move as one.
+    ///
+    /// # Errors
+    ///
+    /// If `weld` is for another number of vertices.
     pub fn welded(self, weld: Weld) -> Result<Self> {
         self.check_len("the weld", weld.groups().len())?;
         Ok(Self { weld: Some(weld), ..self })

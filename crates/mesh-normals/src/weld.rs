@@ -9,6 +9,11 @@ use gpu_core::checked_count;
 
 use crate::{Error, Result};
 
+/// The width of a cell of the hash grid in [`Weld::within`], in welding distances. Most searches then
+/// stay in one or two cells. A cell holds a bounded number of groups, since their first vertices
+/// are more than that distance apart.
+const CELL_WIDTH: f64 = 8.0;
+
 /// Groups of vertices that count as one, such as the copies on either side of a UV seam.
 ///
 /// Groups are numbered in the order of their first vertices. Pass a weld to
@@ -31,12 +36,20 @@ pub struct Weld {
 
 impl Weld {
     /// Groups equal positions. Zero equals minus zero.
+    ///
+    /// # Errors
+    ///
+    /// If there are 2³² positions or more.
     pub fn exact<P: Copy + Into<Vec3>>(positions: &[P]) -> Result<Self> {
         Self::by_key(positions.iter().map(|&position| bits(position.into().to_array())))
     }
 
     /// Groups each vertex with the earliest group whose first vertex is within `distance` of it.
-    /// Groups therefore do not creep along a row of close vertices.
+    /// So a long row of close vertices does not merge into one group.
+    ///
+    /// # Errors
+    ///
+    /// If `distance` is negative or not finite, or there are 2³² positions or more.
     pub fn within<P: Copy + Into<Vec3>>(positions: &[P], distance: f32) -> Result<Self> {
         if !(0.0..f32::INFINITY).contains(&distance) {
             let what = format_args!("the welding distance {distance}");
@@ -47,10 +60,8 @@ impl Weld {
         }
         let count = checked_count("the number of vertices", positions.len())?;
         let point = |vertex: u32| positions[vertex as usize].into().as_dvec3();
-        // A cell is wide enough that most searches stay in one or two, and holds a bounded number
-        // of groups, since their first vertices keep their distance.
         let distance = f64::from(distance);
-        let cell = |point: DVec3| (point / (8.0 * distance) + 0.5).floor();
+        let cell = |point: DVec3| (point / (CELL_WIDTH * distance) + 0.5).floor();
         let key = |cell: DVec3| cell.to_array().map(f64::to_bits);
         let mut newest_in_cell = HashMap::new();
         let mut older_in_cell: Vec<Option<u32>> = Vec::new();
@@ -79,6 +90,10 @@ impl Weld {
 
     /// Groups vertices with equal keys, one key for each vertex: an OBJ file's position index, say,
     /// or a position's bits with a bone's number.
+    ///
+    /// # Errors
+    ///
+    /// If there are 2³² keys or more.
     pub fn by_key<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Result<Self> {
         let mut known = HashMap::new();
         let mut weld = Self { groups: Vec::new(), firsts: Vec::new() };
@@ -92,6 +107,10 @@ impl Weld {
 
     /// Splits the groups wherever `values`, one for each vertex, differ. Split by texture
     /// coordinates, a weld suits tangents.
+    ///
+    /// # Errors
+    ///
+    /// Unless there is one value for each vertex.
     pub fn split_by<const N: usize>(&self, values: &[[f32; N]]) -> Result<Self> {
         if values.len() != self.groups.len() {
             let (given, own) = (values.len(), self.groups.len());
@@ -118,7 +137,7 @@ impl Weld {
     }
 }
 
-/// Adding zero turns minus zero into zero.
+/// The bits of `value`, as a key to hash. Adding zero turns minus zero into zero.
 fn bits<const N: usize>(value: [f32; N]) -> [u32; N] {
     value.map(|x| (x + 0.0).to_bits())
 }

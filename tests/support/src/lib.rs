@@ -15,7 +15,7 @@ pub use data_test::data_test;
 pub use pollster::{FutureExt, block_on};
 pub use shared::SharedGpu;
 
-/// The process's shared device, with the adapter's limits and every feature that speeds us up.
+/// The process's shared device, with the adapter's limits and every feature that makes the crates faster.
 pub fn gpu() -> Gpu {
     static GPU: SharedGpu = SharedGpu::new(|| fresh_gpu(false));
     GPU.get()
@@ -70,7 +70,8 @@ fn open(request: impl FnOnce() -> gpu_core::Result<Gpu>) -> Gpu {
 
 /// Saves a shader in the folder `RESIDENT_SHADERS`, if that is set, for other compilers to check.
 ///
-/// The name says whether its device has `subgroups`, since those of FXC and of browsers never do.
+/// The file's name says whether the device has `subgroups`. FXC and browsers are given only the
+/// shaders of devices without them.
 fn keep_for_other_compilers(label: &str, wgsl: &str, subgroups: bool) {
     let Some(folder) = std::env::var_os("RESIDENT_SHADERS") else { return };
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);

@@ -8,7 +8,8 @@ use gpu_core::{Gpu, wgpu};
 /// A device for a `static`, opened on first use.
 ///
 /// Dropping a device waits for its work, but a `static` is never dropped, and lavapipe crashes if the
-/// process exits while it compiles a submitted kernel. So a thread that used one waits as it ends.
+/// process exits while it compiles a submitted kernel. So each thread that used the device waits for
+/// it to be idle before the thread ends.
 #[derive(Debug)]
 pub struct SharedGpu(LazyLock<Gpu>);
 

@@ -14,7 +14,7 @@ use super::prepare::{Body, Garment};
 use super::{Cloth, ClothCollider, ClothGravity, Wind};
 use crate::problems::Problems;
 
-/// Everything is by its entity in the main world.
+/// One frame's input to the simulation. The keys are entities of the main world.
 #[derive(Resource, Default)]
 pub(super) struct Frame {
     pub(super) seconds: f32,
@@ -32,6 +32,7 @@ pub(super) struct GarmentFrame {
     pub(super) layer: Option<u16>,
     /// One of the frame's bodies.
     pub(super) worn_by: Option<Entity>,
+    /// The mesh whose vertex buffer receives the simulated vertices.
     pub(super) drawn: AssetId<Mesh>,
     /// Takes the world to the space that Bevy draws the mesh in.
     pub(super) to_local: Affine3A,
@@ -44,7 +45,8 @@ pub(super) struct BodyFrame {
 
 pub(super) struct Pose {
     pub(super) transform: Affine3A,
-    /// Within that transform, and empty without a skin. As the mesh was modelled, each is the identity.
+    /// The skinning matrices, relative to `transform`. Each is the identity in the bind pose. Empty
+    /// without a skin.
     pub(super) joints: Vec<Mat4>,
 }
 

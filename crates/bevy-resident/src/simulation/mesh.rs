@@ -8,16 +8,20 @@ use cloth::{BodyMesh, BodyOptions, Pattern, PatternOptions, Weld};
 use super::Pins;
 use super::placement::Placement;
 
-/// An error's text.
+/// The fraction of its height by which a mesh's top edge may be uneven and still be pinned whole. An
+/// edge that was rotated upright is level only to a rounding error.
+const LEVEL_TOLERANCE: f32 = 1e-5;
+
+/// These errors are only logged, so any type with a message will do.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// All that is fixed about a garment.
+/// The parts of a garment that do not change from frame to frame.
 pub(super) struct GarmentMesh {
     pub(super) pattern: Pattern,
     /// How many joints its skin names.
     pub(super) joints: usize,
     pub(super) topology: Topology,
-    /// The same, with the copies of a vertex along a seam as one.
+    /// `topology` with equal positions welded, so that normals are smooth across seams.
     pub(super) welded: Topology,
     pub(super) layout: VertexLayout,
 }
@@ -28,7 +32,7 @@ pub(super) struct ColliderMesh {
     pub(super) joints: usize,
 }
 
-/// In bytes, for a vertex of the mesh that is drawn.
+/// The stride and the attributes' offsets, in bytes, in the vertex buffer of the mesh that is drawn.
 pub(super) struct VertexLayout {
     pub(super) stride: u64,
     pub(super) position: u64,
@@ -84,7 +88,7 @@ impl<'a> Surface<'a> {
         used.map(|(&joint, _)| usize::from(joint) + 1).max().unwrap_or(0)
     }
 
-    /// Its triangles, turned over if a mirroring `scale` has left them facing in.
+    /// The indices, with the winding reversed if `scale` mirrors, so that triangles still face out.
     fn outward_indices(&self, scale: Vec3) -> Vec<u32> {
         let mut indices = self.topology.indices().to_vec();
         if scale.element_product() < 0.0 {
@@ -105,8 +109,7 @@ impl<'a> Surface<'a> {
         let heights = self.positions.iter().map(|&at| placement.rigid.transform_vector3(at).y);
         let (bottom, top) =
             (heights.clone().fold(f32::MAX, f32::min), heights.clone().fold(f32::MIN, f32::max));
-        // The top edge of a mesh that was turned upright is level only to a rounding error.
-        let lowest = top - (fraction + 1e-5) * (top - bottom);
+        let lowest = top - (fraction + LEVEL_TOLERANCE) * (top - bottom);
         Ok(heights.zip(0..).filter(|&(height, _)| height >= lowest).map(|(_, at)| at).collect())
     }
 }

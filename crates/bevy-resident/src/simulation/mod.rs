@@ -31,8 +31,8 @@ pub struct ClothPlugin {
 /// Bevy's; a material with `double_sided: true` and `cull_mode: None` shows both sides.
 ///
 /// The entity gets a copy of its mesh, whose vertices on the GPU are the simulation's, and is never
-/// culled. Removing this component gives it the original back. Another mesh, other pins or another
-/// scale start it again from rest.
+/// culled. Removing this component gives it the original back. Changing the mesh, the pins or
+/// the scale restarts the simulation from rest.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Clone, Default)]
 #[require(Transform)]
@@ -59,7 +59,7 @@ pub enum Pins {
     /// It falls freely.
     #[default]
     None,
-    /// Those in this top fraction of its height, as it stands in the world when it starts.
+    /// The vertices in this top fraction of the mesh's height in the world, when the simulation starts.
     Top(f32),
     /// These vertices of its mesh.
     Vertices(Vec<u32>),
@@ -79,7 +79,7 @@ pub enum ClothCollider {
     Capsule(Capsule3d),
     /// A box.
     Cuboid(Cuboid),
-    /// Everything below its x and z axes.
+    /// The half-space below the plane of its x and z axes.
     Floor,
 }
 
@@ -102,7 +102,7 @@ impl Default for Wind {
     }
 }
 
-/// What all cloth falls by, in m/s².
+/// The acceleration of gravity for all cloth, in m/s².
 #[derive(Resource, Clone, Copy, Debug, Deref, DerefMut, PartialEq, Reflect)]
 #[reflect(Resource, Clone, Default)]
 pub struct ClothGravity(pub Vec3);

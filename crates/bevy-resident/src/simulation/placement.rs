@@ -30,7 +30,8 @@ pub(super) struct Placements<'w, 's> {
 }
 
 impl Placements<'_, '_> {
-    /// A skinned mesh goes where its first joint takes it, and a garment goes with its `wearer`.
+    /// Where `entity` is. A skinned mesh is placed by its first joint, and a garment by the first
+    /// joint of its `wearer`. Without a skin, the entity's own transform places it.
     pub(super) fn of(&self, entity: Entity, wearer: Option<Entity>) -> Placement {
         let leader = wearer.unwrap_or(entity);
         let own = self.transform(entity);
@@ -41,8 +42,8 @@ impl Placements<'_, '_> {
         }
     }
 
-    /// What takes each joint of a skin from the mesh's space to the world. It ends at the first
-    /// joint that is missing.
+    /// Each joint's skinning transform, from the mesh's space to the world. The list ends at the
+    /// first joint whose entity is missing.
     pub(super) fn joints(&self, entity: Entity) -> impl Iterator<Item = Affine3A> {
         let skin = self.skins.get(entity).ok();
         let skin = skin.and_then(|(own, garment)| own.or_else(|| garment?.skin.as_ref()));

@@ -16,7 +16,7 @@ use crate::problems::Problems;
 /// A mesh is prepared again once its scale has changed by this fraction.
 const SCALE_TOLERANCE: f32 = 0.02;
 
-/// What was made of an entity with a [`Cloth`], and from what.
+/// The pattern of an entity with a [`Cloth`], with the mesh, pins and scale that it was built from.
 #[derive(Component)]
 pub(super) struct Garment {
     source: Handle<Mesh>,
@@ -25,12 +25,14 @@ pub(super) struct Garment {
     /// Absent if the mesh or the pins were refused. The entity then shows `source`.
     pub(super) mesh: Option<Arc<GarmentMesh>>,
     pub(super) drawn: Handle<Mesh>,
-    /// What was taken from the entity, so that Bevy does not skin or cull it.
+    /// The skin that was removed from the entity, so that Bevy does not skin the simulated vertices.
     pub(super) skin: Option<SkinnedMesh>,
+    /// Whether the entity had frustum culling, which is turned off while it is cloth.
     was_culled: bool,
 }
 
-/// What was made of an entity with a [`ClothCollider::Mesh`], and from what.
+/// The body of an entity with a [`ClothCollider::Mesh`], with the mesh and scale that it was built
+/// from.
 #[derive(Component)]
 pub(super) struct Body {
     source: AssetId<Mesh>,
@@ -100,7 +102,8 @@ pub(super) fn restore_meshes(
 }
 
 impl Garment {
-    /// Undoes what was done to an entity. A mesh that its owner has put there since is left alone.
+    /// Gives an entity back its mesh, skin and culling. If the application has set another mesh
+    /// since, that mesh stays.
     fn restore(&self, entity: &mut EntityCommands<'_>, shown: Option<&Handle<Mesh>>) {
         if shown == Some(&self.drawn) {
             entity.try_insert(Mesh3d(self.source.clone()));
@@ -131,7 +134,7 @@ pub(super) fn prepare_bodies(
             continue;
         };
         let (source, scale) = (source.id(), placements.of(entity, None).scale);
-        // A skin can scale a body, whatever size it was built at.
+        // A skinned body takes its scale from its joints, so a new scale needs no rebuild.
         let is_skinned = placements.joints(entity).next().is_some();
         let is_up_to_date = |old: &Body| {
             old.source == source

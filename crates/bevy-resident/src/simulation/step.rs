@@ -1,4 +1,4 @@
-//! In the render world: keeping one cloth in line with each frame, and stepping it.
+//! In the render world: updating the one `cloth::Cloth` from each `Frame`, and stepping it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,9 +16,9 @@ use super::vertices::{Tables, VertexWriter};
 use crate::RenderGpu;
 use crate::problems::Problems;
 
-/// What moves more metres than this in one frame has been put somewhere else, with its folds.
+/// A move of more metres than this in one frame is a teleport: the cloth keeps its shape.
 const TELEPORT_DISTANCE: f32 = 2.0;
-/// A body is dressed in the pose that it was modelled in, and then takes this long to reach its own.
+/// Garments are bound to a body in its bind pose, which then blends to its animation over this time.
 const EASE_SECONDS: f32 = 0.5;
 
 #[derive(Resource)]
@@ -40,7 +40,7 @@ pub(super) struct Simulation {
 struct Garment {
     mesh: Arc<GarmentMesh>,
     worn_by: Option<BodyId>,
-    /// Absent if the cloth refused it, which is not tried again.
+    /// Absent if adding it to the cloth failed. That is not retried.
     added: Option<(GarmentId, Tables)>,
 }
 
@@ -48,7 +48,7 @@ struct Body {
     mesh: Arc<ColliderMesh>,
     /// Absent if the cloth refused it.
     id: Option<BodyId>,
-    /// How far it has come from the pose that it was modelled in, from 0 to 1.
+    /// The progress of the blend from its bind pose to its animation, from 0 to 1.
     eased: f32,
 }
 
@@ -103,7 +103,8 @@ impl Simulation {
         self.bodies.get(&garment.worn_by?)?.id
     }
 
-    /// A skinned body that gets a new garment starts again, and so do all that it wears.
+    /// Adds, removes and moves bodies. A skinned body that gets a new garment is added again in its
+    /// bind pose, which also restarts the garments that it already wears.
     fn update_bodies(&mut self, frame: &Frame) {
         let new = frame.garments.iter().filter(|(entity, garment)| !self.has(entity, garment));
         let dressing: Vec<_> = new.filter_map(|(_, garment)| garment.worn_by).collect();
@@ -157,8 +158,8 @@ impl Simulation {
             let Some((id, _)) = self.garments[&entity].added else { continue };
             let Ok(piece) = self.cloth.garment_mut(id) else { continue };
             let (old, new) = (piece.transform(), garment.pose.transform);
-            // A shape sweeps from the one that had its place in the list. Teleporting the garment
-            // to where it is keeps a changed list from doing so.
+            // The cloth interpolates each collider from the one at the same index in the last step.
+            // If the list has changed those are unrelated, and a teleport in place prevents that.
             let moved = match (jumps(old, new), are_shapes_new) {
                 (true, _) => piece.teleport(new),
                 (false, true) => piece.teleport(old).and_then(|()| piece.set_transform(new)),
@@ -188,7 +189,8 @@ impl Simulation {
 
     fn record_step(&mut self, batch: &mut Batch<'_>, frame: &Frame) -> Result<()> {
         let mut matrices = Vec::new();
-        // Returns where the joints start, if there are any.
+        // Appends `joints`, blended from the bind pose by a smoothstep of `eased`. Returns the index
+        // of the first, if there are any.
         let mut push = |joints: &[Mat4], eased: f32| {
             let first = u32::try_from(matrices.len()).ok().filter(|_| !joints.is_empty())?;
             let share = eased * eased * (3.0 - 2.0 * eased);

@@ -26,7 +26,7 @@ pub(super) struct VertexWriter {
     tangents: Tangents,
 }
 
-/// A garment's triangles on the GPU.
+/// A garment's tables of neighbours: welded for its normals, and unwelded for its tangents.
 pub(super) struct Tables {
     normals: Table,
     tangents: Option<Table>,
@@ -43,7 +43,7 @@ impl VertexWriter {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             normals: Normals::new(gpu, &NormalsOptions::default())?,
-            // Bevy's normal maps are glTF's.
+            // Bevy's normal maps follow glTF's convention.
             tangents: Tangents::new(gpu, &TangentsOptions::default().flip_v(true))?,
         })
     }

@@ -37,8 +37,8 @@ impl AssetLoader for SplatLoader {
     ) -> Result<SplatScene> {
         let (mut bytes, mut companions) = (Vec::new(), HashMap::<String, Vec<u8>>::new());
         reader.read_to_end(&mut bytes).await?;
-        // The decoder cannot await the files that this one names. So it stops at each that is new,
-        // and starts again once that has been read.
+        // A file may name others, which the decoder asks for synchronously. So decoding fails at the
+        // first one that has not been read yet, and is retried once that one has.
         let scene = loop {
             let mut missing = None;
             let fetch = |name: &str| {
@@ -59,7 +59,8 @@ impl AssetLoader for SplatLoader {
         Ok(scene.into())
     }
 
-    /// Bevy's own loaders keep `glb`, `gltf` and `json`. Those come here by the type that is asked for.
+    /// `glb`, `gltf` and `json` are left to Bevy's own loaders. Such a file still reaches this one
+    /// when it is loaded as a `SplatScene`.
     fn extensions(&self) -> &[&str] {
         &["ply", "sog", "splat", "spz"]
     }

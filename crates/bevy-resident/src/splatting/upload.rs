@@ -22,7 +22,9 @@ pub(super) struct UploadedScene {
     detail: Detail,
 }
 
+/// How far building a scene's levels of detail has come.
 enum Detail {
+    /// No camera with a budget has seen the scene, so it has only its original splats.
     Finest,
     Building(Task<Levels>),
     /// The levels are in `uploaded`, unless the device refused them.

@@ -52,7 +52,7 @@ fn two_entities_with_one_mesh_each_go_their_own_way() {
     assert_extent(&picture, RED, Rect::new(-1.75, 0.5, -0.25, 1.5), 0.05);
     assert_extent(&picture, GREEN, Rect::new(0.5, 0.5 - fall, 1.5, 1.5 - fall), 0.05);
 
-    // A long way in one frame takes the cloth along whole.
+    // A long move in one frame is a teleport, which keeps the cloth's shape.
     rig.edit(pinned).insert(wide.with_translation(Vec3::new(-1.0, -1.2, 0.0)));
     rig.edit(free).remove::<Cloth>();
     let picture = rig.picture("restored");

@@ -51,7 +51,7 @@ pub(crate) struct Rig {
 }
 
 impl Rig {
-    /// Its time stands still but in [`Self::run`].
+    /// The app's time advances only in [`Self::run`].
     pub(crate) fn new() -> Self {
         static LOG: Once = Once::new();
         LOG.call_once(|| tracing_subscriber::registry().with(ErrorLog).init());
@@ -117,7 +117,7 @@ impl Rig {
         self.app.world_mut().resource_mut::<Time<Virtual>>().pause();
     }
 
-    /// Runs frames until something that happens in the background has.
+    /// Runs frames until some background work has finished.
     pub(crate) fn wait(&mut self, mut has_happened: impl FnMut(&mut Self) -> bool) {
         for _ in 0..2000 {
             self.app.update();

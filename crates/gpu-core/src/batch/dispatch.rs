@@ -13,7 +13,7 @@ use crate::{Arg, Count, Error, Result, Size, check_limit, check_range};
 /// A dispatch's size, checked and ready to record.
 struct Launch<'a> {
     grid: Grid<'a>,
-    count: Option<Counted>,
+    count: CountSource,
     /// Items for each workgroup, or 0 where the grid was not made from the count.
     tile: u32,
 }
@@ -26,12 +26,30 @@ enum Grid<'a> {
     Prepared(u32),
 }
 
-enum Counted {
-    Here(u32),
-    /// In this record of the buffer of grids.
-    OnGpu(u32),
-    /// Every thread of the grid in this record.
-    WholeGrid(u32),
+/// Where a kernel's `thread.count` comes from.
+#[derive(Clone, Copy)]
+enum CountSource {
+    /// The number of threads in the grid that WGSL's `num_workgroups` gives.
+    DirectGrid,
+    /// This count, which the CPU knows.
+    Cpu(u32),
+    /// The count in this record of the buffer of grids.
+    Gpu(u32),
+    /// The number of threads in the grid in this record.
+    IndirectGrid(u32),
+}
+
+impl CountSource {
+    /// The first four members of `params`: `count_source_`, `count_`, `tile_` and `tiles_`. The
+    /// first is one of the `FROM_` constants in `thread.wgsl`.
+    fn header(self, tile: u32) -> [u32; 4] {
+        match self {
+            Self::DirectGrid => [0, 0, tile, 0],
+            Self::Cpu(count) => [1, count, tile, count.div_ceil(tile.max(1))],
+            Self::Gpu(record) => [2, record, tile, 0],
+            Self::IndirectGrid(record) => [3, record, 0, 0],
+        }
+    }
 }
 
 impl Batch<'_> {
@@ -43,7 +61,7 @@ impl Batch<'_> {
     ) -> Result<()> {
         let Pipeline { raw, interface, .. } = pipeline;
         let launch = self.plan(pipeline, size)?;
-        // Bound even if nothing will run, so that a wrong argument does not hide behind a zero.
+        // Bound even if nothing will run, so that a wrong argument is reported at a count of 0 too.
         let (resources, offset) = self.bind(interface, args)?;
         if let Grid::Indirect(arguments, _) = launch.grid {
             interface.check_not_written(&self.bindings, arguments)?;
@@ -53,14 +71,7 @@ impl Batch<'_> {
         }
         self.grids.forget_written(interface.written(&self.bindings));
 
-        let header = match launch.count {
-            None => [0, 0, launch.tile, 0],
-            Some(Counted::Here(count)) => {
-                [1, count, launch.tile, count.div_ceil(launch.tile.max(1))]
-            }
-            Some(Counted::OnGpu(record)) => [2, record, launch.tile, 0],
-            Some(Counted::WholeGrid(record)) => [3, record, 0, 0],
-        };
+        let header = launch.count.header(launch.tile);
         self.staged.bytes[offset as usize..][..HEADER_BYTES]
             .copy_from_slice(bytemuck::bytes_of(&header));
 
@@ -69,10 +80,10 @@ impl Batch<'_> {
         if let Some(pass) = &mut self.pass {
             let (chunk, _) = self.staged.chunk();
             pass.set_pipeline(raw);
-            let on_gpu = matches!(launch.count, Some(Counted::OnGpu(_) | Counted::WholeGrid(_)));
+            let on_gpu = matches!(launch.count, CountSource::Gpu(_) | CountSource::IndirectGrid(_));
             pass.set_bind_group(
                 0,
-                if on_gpu { &chunk.with_grids } else { &chunk.alone },
+                if on_gpu { &chunk.with_grids } else { &chunk.without_grids },
                 &[offset],
             );
             pass.set_bind_group(1, &resources, &[]);
@@ -97,7 +108,7 @@ impl Batch<'_> {
     ) -> Result<([wgpu::BindGroup; 2], u32, Lease)> {
         let (resources, offset) = self.bind(interface, args)?;
         let (chunk, lease) = self.staged.chunk();
-        Ok(([chunk.alone.clone(), resources], offset, lease.clone()))
+        Ok(([chunk.without_grids.clone(), resources], offset, lease.clone()))
     }
 
     /// The texture views among the arguments that were bound last.
@@ -108,7 +119,8 @@ impl Batch<'_> {
         })
     }
 
-    /// Stages the parameters in `args`, and returns the resources' bind group and that offset.
+    /// Stages the parameters in `args`, and returns the resources' bind group and the
+    /// parameters' offset in their chunk.
     fn bind(&mut self, interface: &Interface, args: &[Arg<'_>]) -> Result<(wgpu::BindGroup, u32)> {
         let offset = self.reserve(interface.params_bytes())?;
         let params = &mut self.staged.bytes[offset as usize..];
@@ -127,12 +139,12 @@ impl Batch<'_> {
                 }
                 let grid = fold(count.max().div_ceil(tile), most);
                 check_threads(kernel, grid, pipeline.threads)?;
-                let counted = self.resolve(count, Some(tile))?;
-                let grid = match counted {
-                    Counted::Here(_) => Grid::Direct(grid),
-                    Counted::OnGpu(record) | Counted::WholeGrid(record) => Grid::Prepared(record),
+                let count = self.resolve(count, Some(tile))?;
+                let grid = match count {
+                    CountSource::Gpu(record) => Grid::Prepared(record),
+                    _ => Grid::Direct(grid),
                 };
-                Ok(Launch { grid, count: Some(counted), tile })
+                Ok(Launch { grid, count, tile })
             }
             Shape::Workgroups(grid, count) => {
                 let what = format_args!("a dimension of the grid of {kernel}");
@@ -141,35 +153,38 @@ impl Batch<'_> {
                 }
                 check_threads(kernel, grid, pipeline.threads)?;
                 let count = count.map(|count| self.resolve(count, None)).transpose()?;
+                let count = count.unwrap_or(CountSource::DirectGrid);
                 Ok(Launch { grid: Grid::Direct(grid), count, tile: 0 })
             }
             Shape::Indirect(arguments, word) => {
                 arguments.check_use(&self.gpu, wgpu::BufferUsages::INDIRECT)?;
                 let first = u64::from(word);
                 check_range(arguments, first..first + 3, arguments.capacity())?;
-                let count = self.copy_grid(arguments, word)?.map(Counted::WholeGrid);
+                // Without a record, the kernel falls back on WGSL's `num_workgroups`.
+                let record = self.copy_grid(arguments, word)?;
+                let count = record.map_or(CountSource::DirectGrid, CountSource::IndirectGrid);
                 Ok(Launch { grid: Grid::Indirect(arguments.raw(), first * 4), count, tile: 0 })
             }
         }
     }
 
-    fn resolve(&mut self, count: Count<'_>, tile: Option<u32>) -> Result<Counted> {
+    fn resolve(&mut self, count: Count<'_>, tile: Option<u32>) -> Result<CountSource> {
         Ok(match count.word() {
-            None => Counted::Here(count.max()),
+            None => CountSource::Cpu(count.max()),
             Some((buffer, word)) => {
-                Counted::OnGpu(self.prepare_grid(buffer, word, count.max(), tile)?)
+                CountSource::Gpu(self.prepare_grid(buffer, word, count.max(), tile)?)
             }
         })
     }
 }
 
-/// The flattest grid of at least `workgroups` with no side above `most`; `grid.wgsl` does the same.
+/// A grid of at least `workgroups` in the fewest rows of at most `most`. `grid.wgsl` does the same.
 fn fold(workgroups: u32, most: u32) -> [u32; 3] {
     let rows = workgroups.div_ceil(most).max(1);
     [workgroups.div_ceil(rows), rows, 1]
 }
 
-/// `thread.index` must not wrap around, or spare threads would pass for the first ones.
+/// `thread.index` must not wrap around, or spare threads would get the first threads' indices.
 fn check_threads(kernel: impl Display, grid: [u32; 3], threads: u32) -> Result<()> {
     let total = grid.into_iter().map(u64::from).fold(u64::from(threads), u64::saturating_mul);
     let what = format_args!("the number of threads that {kernel} would start");

@@ -12,16 +12,19 @@ use crate::kernel::Pipeline;
 use crate::slot::{Binder, Resource};
 use crate::{Arg, Buffer, Gpu, Result, Shader, Size, check_range};
 
-/// As many as `thread.wgsl` declares.
+/// The length of `grids_` in `thread.wgsl`.
 const RECORDS: u32 = 16;
 
-/// The records that still match their counts, so that a run of dispatches prepares each once.
+/// The records whose counts nothing can have overwritten since they were prepared. Dispatches in a
+/// row that use one count share its record.
 #[derive(Default)]
 pub(crate) struct Grids {
     valid: Vec<Record>,
+    /// Records are reused in rotation; this counts those prepared so far.
     next: u32,
 }
 
+/// What the record at `index` was prepared from.
 struct Record {
     source: wgpu::Buffer,
     word: u32,
@@ -57,14 +60,16 @@ impl Grids {
 }
 
 impl Batch<'_> {
-    /// The index of a record with the grid in `arguments`, unless kernels cannot read that buffer.
+    /// Copies the grid in `arguments` to a record, and returns the record's index. Returns `None` if
+    /// a kernel cannot bind that buffer.
     pub(super) fn copy_grid(&mut self, arguments: &Buffer<u32>, word: u32) -> Result<Option<u32>> {
         let readable = arguments.raw().usage().contains(BufferUsages::STORAGE)
             && arguments.byte_len() <= self.gpu.limits().max_storage_buffer_binding_size;
         readable.then(|| self.prepare_grid(arguments, word, 0, Some(0))).transpose()
     }
 
-    /// The index of a record for this count. Without a `tile`, any record's grid will do.
+    /// Returns the index of a record for the count in `counts[word]`, and records the dispatch that
+    /// fills it if none is valid. `tile` is `None` where only the record's count will be read.
     pub(super) fn prepare_grid(
         &mut self,
         counts: &Buffer<u32>,
@@ -101,6 +106,7 @@ impl Batch<'_> {
     }
 }
 
+/// Binds the `Gpu`'s buffer of grids, which is no `Buffer` since that would own the `Gpu` in turn.
 struct GridBuffer;
 
 impl Resource for GridBuffer {

@@ -1,5 +1,7 @@
-// Turns a count that the GPU wrote into the arguments of an indirect dispatch, followed by the count.
-// A tile of zero means that the GPU wrote the arguments themselves, which are copied.
+// A single thread reads a count from `counts[params.word]`. It writes to `grids[params.record]` the
+// three arguments of an indirect dispatch with a workgroup for every `params.tile` items, then the count.
+//
+// If `params.tile` is zero, `counts` already holds the three arguments, and they are copied.
 
 fn divide_up(value: u32, divisor: u32) -> u32 {
     return value / divisor + u32(value % divisor != 0u);

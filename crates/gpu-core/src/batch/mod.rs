@@ -17,8 +17,10 @@ pub(crate) use grid::Grids;
 pub(crate) use params::{Chunk, HEADER_BYTES, MAX_PARAMS_BYTES};
 pub(crate) use timer::marker_kernel;
 
-/// Cached objects leave after this many round trips to the GPU without a use.
+/// A cached object is evicted after this many ticks of the `Clock`, about one a frame, with no use.
 const IDLE_TICKS: u64 = 64;
+/// The caches are searched for idle objects once in this many ticks.
+const TICKS_PER_EVICTION: u64 = 8;
 
 /// Work being recorded into an encoder, from [`Gpu::batch`] or [`Gpu::submit`].
 ///
@@ -30,8 +32,11 @@ pub struct Batch<'e> {
     gpu: Gpu,
     encoder: &'e mut wgpu::CommandEncoder,
     pass: Option<wgpu::ComputePass<'static>>,
+    /// Set once the batch has run, or its encoder has been dropped.
     signal: Signal,
+    /// The `Clock`'s tick when the batch began. Cached objects are stamped with it when used.
     now: u64,
+    /// Keeps the pooled objects that the batch uses from being reused until it has run.
     leases: Vec<Lease>,
     staged: params::Staged,
     grids: Grids,
@@ -44,7 +49,7 @@ impl<'e> Batch<'e> {
     pub(crate) fn new(gpu: Gpu, encoder: &'e mut wgpu::CommandEncoder) -> Self {
         let signal = Signal::default();
         let (now, ticked) = gpu.0.clock.observe(&signal);
-        if ticked && now % (IDLE_TICKS / 8) == 0 {
+        if ticked && now % TICKS_PER_EVICTION == 0 {
             gpu.evict(now.saturating_sub(IDLE_TICKS));
         }
         Self {

@@ -1,4 +1,4 @@
-//! Memory for the bytes that a batch sends along: parameters and uploads.
+//! Staging memory for a batch's parameters and uploads.
 //!
 //! `queue.write_buffer` runs ahead of a whole submit, so two uses of one address would both see the
 //! later value. Every use therefore gets an address of its own, in a chunk that is leased until the
@@ -22,8 +22,9 @@ const ALIGNMENT: usize = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Chunk {
     buffer: wgpu::Buffer,
-    /// With a stand-in for the buffer of grids, which the kernel that writes it cannot also read.
-    pub(crate) alone: wgpu::BindGroup,
+    /// Binds the chunk itself in place of the buffer of grids. The kernel that writes that buffer
+    /// may not also have it bound as a uniform.
+    pub(crate) without_grids: wgpu::BindGroup,
     pub(crate) with_grids: wgpu::BindGroup,
 }
 
@@ -70,8 +71,8 @@ impl Chunk {
                 })
             })
         };
-        let (alone, with_grids) = (group(&buffer)?, group(&gpu.0.grids)?);
-        Ok(Self { buffer, alone, with_grids })
+        let (without_grids, with_grids) = (group(&buffer)?, group(&gpu.0.grids)?);
+        Ok(Self { buffer, without_grids, with_grids })
     }
 }
 
@@ -92,7 +93,7 @@ impl Staged {
         if let Some((chunk, _)) = self.chunk.take() {
             let write = |queue: &wgpu::Queue| queue.write_buffer(&chunk.buffer, 0, &self.bytes);
             // A failure here loses the device, which the next call reports.
-            let _ = gpu.without_panic("parameters", write);
+            let _ = gpu.catch_out_of_memory("parameters", write);
             self.bytes.clear();
         }
     }
@@ -115,7 +116,8 @@ impl Batch<'_> {
         Ok(u32::try_from(offset).expect("a chunk is far below 4 GiB"))
     }
 
-    /// Puts `bytes`, a multiple of 4, where a copy in this batch can read them.
+    /// Stages `bytes`, whose length is a multiple of 4. Returns the buffer and the offset to copy
+    /// them from in this batch.
     pub(crate) fn stage_bytes(&mut self, bytes: &[u8]) -> Result<(wgpu::Buffer, u64)> {
         if bytes.len() <= MAX_PARAMS_BYTES {
             let offset = self.reserve(bytes.len())?;

@@ -10,6 +10,11 @@ use crate::{Error, Gpu, Readback, Result, check_limit, check_range};
 impl Gpu {
     /// Reads the first mip level of `texture` as it is after everything submitted so far, row by
     /// row with no padding. **Submits** the copy; [`Batch::record_read_texture`] only records it.
+    ///
+    /// # Errors
+    ///
+    /// If the texture has no `COPY_SRC` usage, is compressed or multisampled, or its bytes are no
+    /// whole number of `T`s.
     pub async fn read_texture<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>> {
         let (from, size) = (texture.as_image_copy(), texture.size());
         self.submit(|batch| batch.record_read_texture(from, size))?.wait().await
@@ -18,6 +23,11 @@ impl Gpu {
 
 impl Batch<'_> {
     /// Records writing a box of `size` texels. `data` holds them row by row, with no padding.
+    ///
+    /// # Errors
+    ///
+    /// If the box does not lie within the texture or `data` does not fill it exactly, or the
+    /// texture has no `COPY_DST` usage or is compressed, multisampled or a depth texture.
     pub fn upload_texture<T: Pod>(
         &mut self,
         to: TexelCopyTextureInfo<'_>,
@@ -52,6 +62,11 @@ impl Batch<'_> {
     }
 
     /// Records reading a box of `size` texels. They arrive row by row, with no padding.
+    ///
+    /// # Errors
+    ///
+    /// If the box does not lie within the texture or is only part of a depth texture, or as
+    /// [`Gpu::read_texture`].
     pub fn record_read_texture<T: Pod>(
         &mut self,
         from: TexelCopyTextureInfo<'_>,

@@ -1,7 +1,7 @@
 //! Recording timestamps.
 //!
-//! WebGPU takes timestamps only where a pass begins or ends, so a span is a run of whole passes. One
-//! that starts or ends with a copy gets a pass there that does nothing.
+//! WebGPU takes timestamps only where a pass begins or ends, so a span is a run of whole passes. A
+//! span that starts or ends with a copy gets an empty pass there, for its timestamp.
 
 use wgpu::BufferUsages;
 
@@ -20,6 +20,7 @@ pub(super) struct Timer {
     split: Split,
     /// Each query set, with the buffer that it resolves into.
     sets: Vec<((wgpu::QuerySet, wgpu::Buffer), Lease)>,
+    /// How many passes have been given timestamps.
     passes: u32,
     /// How many spans are open.
     depth: u32,
@@ -31,7 +32,7 @@ pub(super) struct Timer {
     failure: Option<Error>,
 }
 
-/// A span that has begun: its place among the spans.
+/// A span that has begun and not ended, as its index in `Timer::spans`.
 pub(super) struct OpenSpan(usize);
 
 impl Timer {
@@ -74,10 +75,10 @@ pub(crate) fn marker_kernel(device: &wgpu::Device) -> Option<wgpu::ComputePipeli
     let backend = device.adapter_info().backend;
     let needed = matches!(backend, wgpu::Backend::Metal | wgpu::Backend::BrowserWebGpu)
         && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-    needed.then(|| plain_kernel(device, IDLE))
+    needed.then(|| plain_kernel(device, EMPTY_KERNEL))
 }
 
-const IDLE: &str = "@compute @workgroup_size(1) fn main() {}";
+const EMPTY_KERNEL: &str = "@compute @workgroup_size(1) fn main() {}";
 
 fn plain_kernel(device: &wgpu::Device, wgsl: &str) -> wgpu::ComputePipeline {
     let (label, source) = (Some("timestamp marker"), wgpu::ShaderSource::Wgsl(wgsl.into()));
@@ -96,6 +97,10 @@ impl Batch<'_> {
     ///
     /// Needs [`wgpu::Features::TIMESTAMP_QUERY`]. Each span takes a pass of its own, so a finer
     /// split makes the whole a little slower.
+    ///
+    /// # Errors
+    ///
+    /// If the device lacks that feature, this batch is being timed already, or `record` fails.
     pub fn time(
         &mut self,
         split: Split,
@@ -140,6 +145,10 @@ impl Batch<'_> {
 
     /// Names the work that `record` records, for [`time`](Self::time). Stages may nest. In a batch
     /// that is not being timed, this only calls `record`.
+    ///
+    /// # Errors
+    ///
+    /// If `record` fails.
     pub fn stage<T>(
         &mut self,
         label: &str,
@@ -205,7 +214,7 @@ impl Batch<'_> {
         }
     }
 
-    /// Opens a pass for the sake of its timestamps.
+    /// Opens a pass only to take its timestamps.
     fn mark_time(&mut self, label: &str) {
         let marker = self.gpu.0.marker_kernel.clone();
         let pass = self.open_pass(label);
@@ -250,7 +259,7 @@ mod tests {
 
     #[test]
     fn a_pass_that_only_marks_a_time_runs_the_marker() {
-        assert!(!time_a_clear(IDLE).unwrap().total().is_zero());
+        assert!(!time_a_clear(EMPTY_KERNEL).unwrap().total().is_zero());
         // wgpu notices the missing binding only if the kernel is dispatched.
         let unbound = "@group(0) @binding(0) var<storage, read_write> word: u32;
             @compute @workgroup_size(1) fn main() { word = 1u; }";

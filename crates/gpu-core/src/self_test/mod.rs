@@ -1,4 +1,4 @@
-//! Letting a device prove itself, by running kernels against known answers.
+//! Checking a device and its driver, by running kernels against known answers.
 //!
 //! Each crate with kernels has a `SELF_TEST`, which is a list of [`Check`]s:
 //!
@@ -66,7 +66,7 @@ impl Check {
 
     /// Runs it, and again on the portable tier if it fails with subgroups. It **submits**.
     ///
-    /// Run one check at a time, and before you build the objects that should gain from it.
+    /// Run one check at a time, and before you build other objects, since those keep their tier.
     pub async fn run(&self, gpu: &Gpu) -> Verdict {
         let Err(error) = (self.body)(gpu).await else { return Verdict::Passed };
         if Tier::Auto.resolve(gpu) != Ok(Tier::Subgroup) {
@@ -120,7 +120,7 @@ pub fn expect_equal<T: Debug + PartialEq>(
     expect_each(what, found, known, T::eq)
 }
 
-/// A well-mixed word for each index, to make inputs from.
+/// A hash of `index`, as a repeatable pseudo-random input.
 pub fn scrambled(index: u32) -> u32 {
     let mixed = index.wrapping_add(1).wrapping_mul(0x9e37_79b9);
     (mixed ^ (mixed >> 15)).wrapping_mul(0x85eb_ca6b)

@@ -13,7 +13,7 @@ use crate::interface::{Input, Interface};
 use crate::slot::{Declaration, Declared, check_identifier};
 use crate::{Error, Gpu, Result};
 
-/// A shader with its slots declared, before the stage adds its entry point.
+/// A shader with its slots declared, before a kernel adds its entry point.
 pub(crate) struct Assembled<'a> {
     gpu: &'a Gpu,
     shader: &'a Shader,
@@ -69,7 +69,7 @@ impl<'a> Assembled<'a> {
         self.tokens.iter().find_map(|tokens| {
             let at =
                 (0..tokens.len()).find(|&at| starts_with(&tokens[at..], &["fn", name, "("]))?;
-            // An unclosed list is naga's to report, with its line.
+            // Accept an unclosed list here, so that naga reports it with its line.
             let Some(end) = closing(tokens, at + 2).filter(|&end| tokens[end].text == ")") else {
                 return Some(1);
             };
@@ -179,7 +179,8 @@ fn starts(spans: impl Iterator<Item = naga::Span>) -> Vec<usize> {
     spans.filter_map(|span| span.to_range()).map(|range| range.start).collect()
 }
 
-/// Everything but the common optional features that `gpu` lacks. wgpu itself refuses the rare ones.
+/// What naga may accept: every capability but the common optional ones that `gpu` lacks. A shader
+/// that needs a rarer one is refused later, by wgpu.
 fn capabilities(gpu: &Gpu) -> Capabilities {
     use wgpu::Features;
     let mut capabilities = Capabilities::all();

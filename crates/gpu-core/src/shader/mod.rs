@@ -23,8 +23,8 @@ pub(crate) use assemble::Assembled;
 ///
 /// # Unrolling
 ///
-/// wgpu adds a counter to every loop, after which drivers do not unroll it, and arrays that it
-/// indexes leave the registers. `@unroll` repeats the body in the text instead:
+/// wgpu adds a counter to every loop, after which drivers do not unroll it, and local arrays
+/// that it indexes move from registers to memory. `@unroll` repeats the body in the text instead:
 ///
 /// ```wgsl
 /// @unroll for (var i = 0u; i < KEYS; i++) {

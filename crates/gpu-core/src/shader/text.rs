@@ -7,7 +7,7 @@ use crate::Error;
 
 pub(super) struct Text<'a> {
     sources: &'a [Source],
-    /// What the slots and the stage declare. It counts as one more source, after the user's.
+    /// The slots' declarations and the entry point. It counts as one more source, after the user's.
     generated: String,
     pub(super) wgsl: String,
     /// Ranges of `wgsl`, each with its source and its offset in that source.
@@ -48,7 +48,7 @@ impl<'a> Text<'a> {
         self.error_outside(offsets.first().map(|&offset| line_at(&self.wgsl, offset).0), message)
     }
 
-    /// An error in no line of the user's.
+    /// An error that lies in generated text, or has no place.
     fn error_outside(&self, line: Option<&str>, message: &str) -> Error {
         let message = match line {
             Some(line) => format!("{message}, in the generated `{line}`"),

@@ -7,7 +7,8 @@ use super::text::Text;
 use super::tokens::{Token, closing, find, starts_with};
 use crate::Result;
 
-/// Far above any real shader, and small enough that a mistaken bound fails at once.
+/// The most WGSL that unrolling may produce: far above any real shader,
+/// and small enough that a mistaken bound fails at once.
 const MAX_BYTES: usize = 4 << 20;
 const MAX_NESTING: usize = 32;
 
@@ -36,7 +37,8 @@ impl<'a> Constants<'a> {
         }
     }
 
-    /// Splits at the last operator of the lowest precedence, which makes it left-associative.
+    /// Evaluates a constant expression. Splitting it at the last operator of the lowest precedence
+    /// makes the operators left-associative.
     fn evaluate(&self, tokens: &[Token<'_>], depth: usize) -> Option<u32> {
         if depth > MAX_NESTING {
             return None;

@@ -37,6 +37,10 @@ impl<'a> Binder<'a> {
     }
 
     /// Supplies the next parameter.
+    ///
+    /// # Errors
+    ///
+    /// If the slot's next parameter is not a `T`, or it has none left.
     pub fn param<T: Element>(&mut self, value: &T) -> Result<()> {
         match self.places.split_first() {
             Some((place, rest)) if place.id == TypeId::of::<T>() || place.ty == T::WGSL => {
@@ -50,12 +54,20 @@ impl<'a> Binder<'a> {
     }
 
     /// Supplies the next binding: the first `bytes` of a storage buffer.
+    ///
+    /// # Errors
+    ///
+    /// If `bytes` is zero, more than the buffer holds, or past `max_storage_buffer_binding_size`.
     pub fn buffer(&mut self, buffer: &wgpu::Buffer, bytes: u64) -> Result<()> {
         self.buffer_at(buffer, 0, bytes)
     }
 
     /// Supplies the next binding: `bytes` of a storage buffer from `offset` on, which is a multiple
     /// of the device's `min_storage_buffer_offset_alignment`.
+    ///
+    /// # Errors
+    ///
+    /// If `offset` is not such a multiple, or as [`buffer`](Self::buffer).
     pub fn buffer_at(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<()> {
         let alignment = self.gpu.limits().min_storage_buffer_offset_alignment;
         if !offset.is_multiple_of(alignment.into()) {

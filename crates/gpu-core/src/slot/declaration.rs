@@ -21,13 +21,16 @@ pub struct Declaration<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Declared {
     texts: Vec<String>,
+    /// The WGSL of the parameters, as members of a struct.
     members: String,
     pub(crate) bindings: Vec<wgpu::BindingType>,
     pub(crate) params: Vec<ParamPlace>,
+    /// The offset in bytes just past the last parameter.
     params_end: usize,
     pub(crate) subgroups: bool,
 }
 
+/// A parameter's type, and its offset in bytes in `params`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ParamPlace {
     pub(crate) offset: usize,
@@ -56,7 +59,7 @@ impl Declared {
 
     pub(crate) fn wgsl(&self) -> String {
         format!(
-            "struct Params_ {{\n    counted_: u32,\n    count_: u32,\n    tile_: u32,\n    tiles_: u32,\n{}}}\n\
+            "struct Params_ {{\n    count_source_: u32,\n    count_: u32,\n    tile_: u32,\n    tiles_: u32,\n{}}}\n\
              @group(0) @binding(0) var<uniform> params: Params_;\n{}\n",
             self.members,
             self.texts.join("\n"),
@@ -87,6 +90,10 @@ impl<'a> Declaration<'a> {
     }
 
     /// Declares the WGSL struct of `T`, and the structs inside it.
+    ///
+    /// # Errors
+    ///
+    /// If Rust and WGSL lay `T` out differently.
     pub fn structure<T: Element>(&mut self) -> Result<()> {
         self.declared.add_type(&T::WGSL)
     }
@@ -99,6 +106,11 @@ impl<'a> Declaration<'a> {
     }
 
     /// Adds a parameter, which WGSL reads as a member of `params`: `SLOT_count`, say.
+    ///
+    /// # Errors
+    ///
+    /// If `member` is no identifier, Rust and WGSL lay `T` out differently, or the shader's
+    /// parameters would take more than 4,080 bytes.
     pub fn param<T: Element>(&mut self, member: &str) -> Result<()> {
         self.place_param(member, TypeId::of::<T>(), T::WGSL)
     }

@@ -24,6 +24,10 @@ pub(crate) use value::{Access, Param, Storage};
 /// [`WorkgroupScan`](crate::WorkgroupScan), takes no argument.
 pub trait Slot: Any + Send + Sync {
     /// Adds this slot to a shader.
+    ///
+    /// # Errors
+    ///
+    /// If the slot cannot work in this shader or on this device. Building the shader then fails.
     fn declare(&self, declaration: &mut Declaration<'_>) -> Result<()>;
 
     /// What fills it, for error messages: "a buffer of f32".
@@ -34,6 +38,10 @@ pub trait Slot: Any + Send + Sync {
 pub trait Resource {
     /// Checks that [`Binder::slot`] is one that it fits, then supplies that slot's bindings and
     /// parameters, each in the order declared.
+    ///
+    /// # Errors
+    ///
+    /// If it does not fit the slot; [`Binder::mismatch`] makes that error.
     fn bind(&self, binder: &mut Binder<'_>) -> Result<()>;
 }
 

@@ -23,7 +23,7 @@ impl Storage {
         Self { id: TypeId::of::<T>(), ty: T::WGSL, access }
     }
 
-    /// Different Rust types with one WGSL twin, like `Vec4` and `[f32; 4]`, are interchangeable.
+    /// Different Rust types with one WGSL type, like `Vec4` and `[f32; 4]`, are interchangeable.
     pub(crate) fn holds<T: Element>(&self) -> bool {
         self.id == TypeId::of::<T>() || self.ty == T::WGSL
     }

@@ -42,7 +42,7 @@ fn every_kind_of_size_starts_the_right_threads() {
     }
 }
 
-/// DirectX 12 can leave that built-in value at zero.
+/// DirectX 12 can leave `num_workgroups` at zero in an indirect dispatch.
 #[test]
 fn an_indirect_dispatch_knows_its_grid_without_num_workgroups() {
     let gpu = baseline_gpu();

@@ -36,7 +36,7 @@ fn every_call_fails_once_the_device_is_lost() {
         assert_eq!(call(&gpu, &kernel, &values), Ok(()), "{name}");
     }
     gpu.device().destroy();
-    // wgpu frees a lost device's buffers at the next poll, after which it objects differently.
+    // wgpu frees a lost device's buffers at the next poll, after which its errors differ.
     for _ in 0..2 {
         for (name, call) in CALLS.into_iter().rev() {
             assert_eq!(call(&gpu, &kernel, &values), Err(Error::DeviceLost), "{name}");

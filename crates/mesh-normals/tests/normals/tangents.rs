@@ -7,7 +7,7 @@ use test_support::{FutureExt, assert_error, baseline_gpu};
 
 use crate::{assert_within, corners, count, grid, on_both};
 
-/// The normal and the tangent of each vertex. Checks that they are a frame, and the same whichever
+/// The normal and the tangent of each vertex. Checks that they are orthonormal, and the same whichever
 /// inputs share the buffer of tangents.
 fn frames(topology: &Topology, points: &[Vec3], uvs: &[Vec2], flip_v: bool) -> Vec<(Vec3, Vec4)> {
     let gpu = baseline_gpu();

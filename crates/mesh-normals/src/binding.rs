@@ -1,4 +1,4 @@
-//! Binding attributes to a kernel, wherever they lie and whichever of them share a buffer.
+//! Binding attributes to a shader, wherever they lie and whichever of them share a buffer.
 
 use gpu_core::slot::{Binder, Declaration};
 use gpu_core::{Gpu, Resource, Slot, check_limit, wgpu};
@@ -6,20 +6,21 @@ use gpu_core::{Gpu, Resource, Slot, check_limit, wgpu};
 use crate::{Attribute, Error, Result};
 
 /// A checked attribute, counted in floats. It fills a [`Floats`] slot.
-pub(crate) struct Bound {
+pub(crate) struct AttributeBinding {
     name: &'static str,
     buffer: wgpu::Buffer,
     offset: u32,
     stride: u32,
     components: u32,
+    /// One past the last float of the last vertex.
     end: u32,
-    /// Where the binding that reaches it starts.
+    /// The float of the buffer at which the binding starts.
     base: u32,
     /// Whether the shader must read it through the output's binding.
     pub(crate) interleaved: bool,
 }
 
-impl Bound {
+impl AttributeBinding {
     pub(crate) fn new(
         gpu: &Gpu,
         name: &'static str,
@@ -34,11 +35,11 @@ impl Bound {
         Ok(Self { name, buffer, offset, stride, components, end, base, interleaved: false })
     }
 
-    /// Prepares to write this while `inputs` are read.
+    /// Prepares this output for a kernel that reads `inputs`, and fails if it would overwrite one.
     ///
-    /// wgpu binds a written buffer only once. So this binding grows to reach the inputs in the same
-    /// buffer, and `stand_in` fills theirs.
-    pub(crate) fn write_beside(
+    /// A buffer that is written cannot be bound a second time. So this binding is widened to cover
+    /// the inputs in the same buffer, and their own slots get `stand_in`, which is never read.
+    pub(crate) fn share_with_inputs(
         &mut self,
         gpu: &Gpu,
         inputs: &mut [&mut Self],
@@ -63,7 +64,8 @@ impl Bound {
         Ok(())
     }
 
-    /// Exact for equal strides. With unequal ones, ranges that meet must be apart in every period.
+    /// Whether the two may share a float. Offsets are compared modulo the strides' greatest common
+    /// divisor, which is exact for equal strides and errs towards `true` for others.
     fn overlaps(&self, other: &Self) -> bool {
         if self.end <= other.offset || other.end <= self.offset {
             return false;
@@ -90,7 +92,7 @@ fn base(gpu: &Gpu, name: &str, start: u32, end: u32) -> Result<u32> {
     Ok(base)
 }
 
-impl Resource for Bound {
+impl Resource for AttributeBinding {
     fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
         let start = if self.interleaved { 0 } else { 4 * u64::from(self.base) };
         let limit = binder.gpu().limits().max_storage_buffer_binding_size;
