@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gpu_core::Gpu;
-use gpu_core::wgpu::{self, TextureView};
+use gpu_core::wgpu::{TextureFormat, TextureUsages, TextureView};
 use pollster::block_on;
 use splats::{Camera, Object, RenderOptions, TileRenderer, TileTarget};
 
@@ -18,20 +18,11 @@ pub(crate) struct Studio {
 
 impl Studio {
     pub(crate) fn new(gpu: &Gpu, budget: Option<u32>) -> Result<Self> {
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("picture"),
-            size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        };
+        let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         Ok(Self {
             gpu: gpu.clone(),
             renderer: TileRenderer::new(gpu, &RenderOptions::default().budget(budget))?,
-            color: gpu.device().create_texture(&descriptor).create_view(&Default::default()),
+            color: gpu.texture_2d("picture", SIZE, TextureFormat::Rgba8Unorm, usage)?,
         })
     }
 

@@ -20,7 +20,7 @@ pub(crate) fn measure(case: &Case, scene: &GpuScene) -> Result<Record> {
     let (gpu, camera) = (scene.arrays().gpu(), &case.camera);
     let veil = Splat { opacity: 0.01, ..Splat::round(Vec3::ZERO, 100.0, Vec3::ONE) };
     let veils = GpuScene::new(gpu, &Scene::new(vec![veil; VEILS]))?;
-    let color = case.target(gpu, TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING);
+    let color = case.target(gpu, TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING)?;
     let (objects, target) = ([Object::new(scene)], TileTarget::new(&color));
     let megabytes_after = |renderer: &mut TileRenderer, objects: &[Object<'_>]| {
         block_on(renderer.render_complete(camera, objects, &target))?;

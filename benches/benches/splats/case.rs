@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpu_core::wgpu::{self, TextureFormat, TextureUsages, TextureView};
-use gpu_core::{Batch, Gpu};
+use gpu_core::{Attachments, Batch, Gpu};
 use pollster::block_on;
 use resident_benches::test_data;
 use splats::glam::Vec3;
@@ -74,19 +74,8 @@ impl Case {
         gpu: &Gpu,
         format: TextureFormat,
         usage: TextureUsages,
-    ) -> TextureView {
-        let [width, height] = self.camera.size();
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some(self.name),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: usage | TextureUsages::COPY_SRC,
-            view_formats: &[],
-        };
-        gpu.device().create_texture(&descriptor).create_view(&Default::default())
+    ) -> gpu_core::Result<TextureView> {
+        gpu.texture_2d(self.name, self.camera.size(), format, usage | TextureUsages::COPY_SRC)
     }
 
     /// The PSNR of an `Rgba8Unorm` or `Rgba16Float` texture. Fails if it is under `least`.
@@ -122,19 +111,7 @@ pub(crate) fn draw_stage(
     target: &TextureView,
     draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
 ) -> gpu_core::Result<()> {
-    let attachment = wgpu::RenderPassColorAttachment {
-        view: target,
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations {
-            load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-            store: wgpu::StoreOp::Store,
-        },
-    };
-    let descriptor =
-        wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
     batch.stage("draw", |batch| {
-        batch.render_pass(&descriptor, draw);
-        Ok(())
+        Attachments::default().render_pass(batch, "render pass", target, wgpu::Color::BLACK, draw)
     })
 }

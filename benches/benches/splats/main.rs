@@ -61,7 +61,7 @@ fn main() -> Result<()> {
 
 fn tiles(suite: &mut Suite, case: &Case, scene: &GpuScene, implementation: &str) -> Result<()> {
     let gpu = scene.arrays().gpu();
-    let color = case.target(gpu, TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING);
+    let color = case.target(gpu, TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING)?;
     let (objects, target) = ([Object::new(scene)], TileTarget::new(&color));
     let mut renderer = TileRenderer::new(gpu, &RenderOptions::default())?;
     renderer.set_capacity(scene.count())?;
@@ -87,7 +87,7 @@ fn quad_frame(
     scene: &GpuScene,
 ) -> Result<(TextureView, impl FnMut(&mut Batch<'_>) -> gpu_core::Result<()>)> {
     let format = TextureFormat::Rgba16Float;
-    let color = case.target(gpu, format, TextureUsages::RENDER_ATTACHMENT);
+    let color = case.target(gpu, format, TextureUsages::RENDER_ATTACHMENT)?;
     let mut renderer =
         QuadRenderer::new(gpu, RenderTarget::new(format), &RenderOptions::default())?;
     Ok((color.clone(), move |batch: &mut Batch<'_>| {

@@ -48,7 +48,7 @@ pub(crate) fn measure(gpu: &Gpu, case: &Case, scene: &Scene) -> Result<Record> {
     );
 
     let count = u32::try_from(scene.len())?;
-    let color = case.target(gpu, format, TextureUsages::RENDER_ATTACHMENT);
+    let color = case.target(gpu, format, TextureUsages::RENDER_ATTACHMENT)?;
     let times = stages(gpu, QUAD_FRAMES, |batch| {
         batch.stage("cull", |batch| {
             viewer.preprocessor.preprocess(batch.encoder(), count);

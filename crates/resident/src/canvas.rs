@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use gpu_core::wgpu::{self, TextureFormat};
-use gpu_core::{Batch, Gpu, RenderTarget};
+use gpu_core::{Batch, Canvas, Gpu, RenderTarget, wgpu};
 
 use crate::output;
-use crate::scenes::attachments::{Attachments, attachment};
+use crate::scenes::shading::clear_color;
 
-pub(crate) const TARGET: RenderTarget =
-    RenderTarget::new(TextureFormat::Rgba8Unorm).depth(TextureFormat::Depth32Float).samples(4);
+pub(crate) const TARGET: RenderTarget = Canvas::RGBA8;
 
 pub(crate) const SIZE: [u32; 2] = [1280, 960];
 pub(crate) const ASPECT: f32 = SIZE[0] as f32 / SIZE[1] as f32;
@@ -22,14 +20,12 @@ pub(crate) async fn render<T>(
     prepare: impl FnOnce(&mut Batch<'_>) -> gpu_core::Result<T>,
     draw: impl FnOnce(&T, &mut wgpu::RenderPass<'_>),
 ) -> Result<Vec<u8>> {
-    let attachments = Attachments::new(gpu, TARGET, size)?;
-    let picture = attachment(gpu, size, TARGET.color, 1)?;
+    let canvas = Canvas::new(gpu, TARGET, size)?.background(clear_color());
     gpu.submit(|batch| {
         let prepared = prepare(batch)?;
-        attachments.paint(batch, &picture, |pass| draw(&prepared, pass));
-        Ok(())
+        canvas.render_pass(batch, |pass| draw(&prepared, pass))
     })?;
-    Ok(gpu.read_texture(picture.texture()).await?)
+    Ok(canvas.read().await?)
 }
 
 /// As [`render`] at the usual size, and saves the PNG.

@@ -11,6 +11,12 @@ use crate::scenes::orbit::Orbit;
 /// The colour behind meshes, sRGB-encoded like every colour here.
 pub(crate) const BACKGROUND: [f32; 3] = [0.075, 0.082, 0.1];
 
+/// [`BACKGROUND`] as the colour that a render pass clears to.
+pub(crate) fn clear_color() -> wgpu::Color {
+    let [r, g, b] = BACKGROUND.map(f64::from);
+    wgpu::Color { r, g, b, a: 1.0 }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Material {
     pub(crate) front: Vec3,

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 use gpu_core::wgpu::{self, TextureFormat, TextureUsages, TextureView};
-use gpu_core::{Batch, Error, Gpu, Readback, RenderTarget, Result, check_limit};
+use gpu_core::{Attachments, Batch, Error, Gpu, Readback, RenderTarget, Result};
 use splats::{
     Camera, Pick, QuadRenderer, RenderOptions, Sorter, TileRenderer, TileTarget, TileUsage,
 };
@@ -62,32 +62,12 @@ pub(crate) struct Picture {
 
 impl Picture {
     fn new(gpu: &Gpu, size: [u32; 2], style: &Style) -> Result<Self> {
-        let ([width, height], limit) = (size, gpu.limits().max_texture_dimension_2d);
-        check_limit(
-            "the picture's longer side",
-            width.max(height),
-            "max_texture_dimension_2d",
-            limit,
-        )?;
         let written = match style.renderer {
             Renderer::Tiles => TextureUsages::STORAGE_BINDING,
             Renderer::Quads => TextureUsages::RENDER_ATTACHMENT,
         };
-        let create = |format| {
-            let descriptor = wgpu::TextureDescriptor {
-                label: Some("splat picture"),
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: written | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
-                view_formats: &[],
-            };
-            gpu.create("splat picture", |device| {
-                device.create_texture(&descriptor).create_view(&Default::default())
-            })
-        };
+        let usage = written | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+        let create = |format| gpu.texture_2d("splat picture", size, format, usage);
         let depth = style.depth.then(|| create(TextureFormat::R32Float)).transpose()?;
         Ok(Self { color: create(style.format())?, depth, size })
     }
@@ -223,19 +203,9 @@ fn draw_quads(
     background: Vec4,
 ) -> Result<()> {
     let [r, g, b, a] = background.as_dvec4().to_array();
-    let load = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
-    let pass = wgpu::RenderPassDescriptor {
-        label: Some("splat quads"),
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-        })],
-        ..Default::default()
-    };
+    let color = wgpu::Color { r, g, b, a };
     batch.stage("draw", |batch| {
-        batch.render_pass(&pass, |pass| quads.draw(pass));
-        Ok(())
+        Attachments::default()
+            .render_pass(batch, "splat quads", view, color, |pass| quads.draw(pass))
     })
 }

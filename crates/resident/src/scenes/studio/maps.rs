@@ -1,11 +1,10 @@
 //! The depth maps that shadows and ambient occlusion are read from.
 
 use glam::{Mat4, Vec3};
-use gpu_core::wgpu::{self, TextureFormat, TextureView};
+use gpu_core::wgpu::{self, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 use gpu_core::{Batch, Gpu, RenderPipeline, RenderState, RenderTarget, Result, Shader};
 
 use super::{Exhibit, Stage, vectors};
-use crate::scenes::attachments::{attachment, cleared};
 
 /// How deep a map is, in radii of the stage. Long shadows fall far behind it.
 pub(super) const DEPTH_RANGE: f32 = 8.0;
@@ -29,9 +28,10 @@ impl DepthMap {
         let position = wgpu::vertex_attr_array![0 => Float32x3];
         let state = RenderState::new(RenderTarget::new(UNUSED).depth(DEPTH))
             .vertex_buffer(vectors(&position));
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         Ok(Self {
-            view: attachment(gpu, [SIDE; 2], DEPTH, 1)?,
-            unused: attachment(gpu, [SIDE; 2], UNUSED, 1)?,
+            view: gpu.texture_2d("depth map", [SIDE; 2], DEPTH, usage)?,
+            unused: gpu.texture_2d("unused color", [SIDE; 2], UNUSED, usage)?,
             pipeline: RenderPipeline::new(gpu, &shader, &state)?,
         })
     }
@@ -59,11 +59,17 @@ impl DepthMap {
                 view: &self.unused,
                 depth_slice: None,
                 resolve_target: None,
-                ops: cleared(wgpu::Color::BLACK),
+                ops: wgpu::Operations {
+                    load: LoadOp::Clear(wgpu::Color::BLACK),
+                    store: StoreOp::Discard,
+                },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.view,
-                depth_ops: Some(wgpu::Operations { store: wgpu::StoreOp::Store, ..cleared(1.0) }),
+                depth_ops: Some(wgpu::Operations {
+                    load: LoadOp::Clear(1.0),
+                    store: StoreOp::Store,
+                }),
                 stencil_ops: None,
             }),
             ..Default::default()

@@ -7,7 +7,7 @@ mod jobs;
 mod parcel;
 
 use anyhow::{Context, Result, bail};
-use gpu_core::{Gpu, RenderTarget, wgpu};
+use gpu_core::{Attachments, Gpu, RenderTarget, wgpu};
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use web_sys::OffscreenCanvas;
@@ -15,7 +15,7 @@ use web_sys::OffscreenCanvas;
 use super::files::{Opened, Role};
 use super::views::{self, Tab};
 use super::{Demo, Targets};
-use crate::scenes::attachments::Attachments;
+use crate::scenes::shading::clear_color;
 use crate::scenes::splats::Model;
 use jobs::Files;
 
@@ -205,9 +205,9 @@ impl Stage {
         };
         let submission = gpu.submit(|batch| {
             demo.prepare(batch, size, seconds);
-            attachments.paint(batch, &picture.texture.create_view(&Default::default()), |pass| {
-                demo.draw(pass)
-            });
+            let view = picture.texture.create_view(&Default::default());
+            attachments
+                .render_pass(batch, "picture", &view, clear_color(), |pass| demo.draw(pass))?;
             Ok(batch.submission())
         })?;
         gpu.queue().present(picture);
