@@ -116,7 +116,7 @@ where
     K: Copy + Eq + Hash + WasmNotSendSync + 'static,
     V: WasmNotSendSync + 'static,
 {
-    /// [`Gpu::warm_up`] builds the values of the `expected` keys. Any other is_waiting for its first use.
+    /// [`Gpu::warm_up`] builds the values of the `expected` keys. Any other waits for its first use.
     pub fn new(
         gpu: &Gpu,
         expected: impl IntoIterator<Item = K>,
@@ -199,7 +199,7 @@ impl Gpu {
     /// Compiles every pipeline that the objects now alive on this `Gpu` have put off, so that no
     /// frame has to. **Submits** empty batches.
     ///
-    /// It is_waiting for the device after each [`Lazy`] value, so a browser goes on drawing its page.
+    /// It waits for the device after each [`Lazy`] value, so a browser goes on drawing its page.
     /// Natively the compiling happens on the thread that awaits this, which may be any thread.
     /// Objects can be used meanwhile, and a later call compiles only what is new.
     ///

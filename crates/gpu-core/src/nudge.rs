@@ -17,7 +17,8 @@ extern "C" {
     fn set_timeout(callback: &JsValue, milliseconds: u32);
 }
 
-/// Makes empty submissions to `queue`, with pauses that grow by an eighth, until `signal` has its outcome.
+/// Makes empty submissions to `queue`, with pauses that grow by an eighth,
+/// until `signal` has its outcome.
 pub(crate) fn until(queue: wgpu::Queue, signal: Signal, pause_ms: u32) {
     let nudge = move || {
         if signal.outcome().is_none() && pause_ms < LONGEST_PAUSE_MS {

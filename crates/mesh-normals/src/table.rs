@@ -17,6 +17,7 @@ pub(crate) const THREADS: u32 = 128;
 pub struct Table {
     pub(crate) headers: Buffer<u32>,
     pub(crate) rings: Buffer<[u32; 2]>,
+    /// Each welded vertex that is not the first of its group, with that first vertex.
     followers: Buffer<[u32; 2]>,
 }
 

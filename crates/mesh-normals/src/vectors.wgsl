@@ -1,7 +1,8 @@
 // Provides sizes, directions and angles of vectors. Nothing is squared before it is scaled to about 1,
 // so they neither overflow nor underflow on a huge or tiny mesh. It expects nothing to be declared.
 
-// The bits of an `f32` but its sign, and those of 2^-126 and 2^126, between which WGSL's division is accurate.
+// The bits of an `f32` but its sign, and those of 2^-126 and 2^126. WGSL's division is accurate
+// only for a divisor between those two.
 const MAGNITUDE_BITS = 0x7fffffffu;
 const MIN_DIVISOR_BITS = 0x00800000u;
 const MAX_DIVISOR_BITS = 0x7e800000u;

@@ -106,7 +106,7 @@ impl Batch<'_> {
     }
 }
 
-/// Binds the `Gpu`'s buffer of grids, which is no `Buffer` since that would own the `Gpu` in turn.
+/// Binds the `Gpu`'s buffer of grids, which cannot be a `Buffer`: that would own the `Gpu` in turn.
 struct GridBuffer;
 
 impl Resource for GridBuffer {

@@ -96,7 +96,7 @@ fn the_nearer_mesh_wins_in_either_order_and_depth_direction() {
     let nearer = square.mesh(4).transform(Mat4::from_translation(Vec3::Z)).colors(Vec3::Y, Vec3::Y);
     for target in [Canvas::RGBA8, Canvas::RGBA8.reverse_z(true)] {
         for meshes in [[square.mesh(4), nearer.clone()], [nearer.clone(), square.mesh(4)]] {
-            assert!(matches!(quadrants(target, &meshes)[1], [0, 150.., 0, 255]));
+            assert!(matches!(quadrants(target, &meshes)[1], [0, 150..=255, 0, 255]));
         }
     }
 }
