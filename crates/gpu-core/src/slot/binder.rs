@@ -71,7 +71,10 @@ impl<'a> Binder<'a> {
     pub fn buffer_at(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<()> {
         let alignment = self.gpu.limits().min_storage_buffer_offset_alignment;
         if !offset.is_multiple_of(alignment.into()) {
-            let problem = format_args!("the offset {offset} is not a multiple of {alignment}");
+            let problem = format_args!(
+                "the offset {offset} is not a multiple of {alignment} bytes \
+                 (min_storage_buffer_offset_alignment)"
+            );
             return Err(Error::invalid(self, problem));
         }
         let limit = self.gpu.limits().max_storage_buffer_binding_size;
