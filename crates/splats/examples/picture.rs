@@ -3,7 +3,8 @@
 //! `cargo run -p splats --example picture -- [SCENE [PICTURE.png]]`
 
 use splats::glam::{Affine3A, Vec3, Vec4};
-use splats::gpu_core::{Gpu, wgpu};
+use splats::gpu_core::Gpu;
+use splats::gpu_core::wgpu::{TextureFormat, TextureUsages};
 use splats::{Camera, GpuScene, Object, RenderOptions, Scene, Splat, TileRenderer, TileTarget};
 
 const SIZE: [u32; 2] = [480, 360];
@@ -21,24 +22,15 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let camera =
         Camera::look_at(SIZE, 0.8, Vec3::new(0.0, 0.8, 2.5) * bounds.radius(), Vec3::ZERO, Vec3::Y);
 
-    let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
-    let view = texture.create_view(&Default::default());
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+    let view = gpu.texture_2d("picture", SIZE, TextureFormat::Rgba8Unorm, usage)?;
     let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default())?;
     let objects = [Object::new(&uploaded).transform(upright)];
     renderer
         .render_complete(&camera, &objects, &TileTarget::new(&view).background(Vec4::W))
         .await?;
 
-    let pixels: Vec<[u8; 4]> = gpu.read_texture(&texture).await?;
+    let pixels: Vec<[u8; 4]> = gpu.read_texture(view.texture()).await?;
     let lit = pixels.iter().filter(|pixel| pixel[..3] != [0; 3]).count();
     println!("{} visible splats light {lit} pixels", renderer.sorter().read_count().await?);
     assert!(lit > 0);

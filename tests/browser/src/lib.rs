@@ -6,6 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use std::thread;
 
 /// Serves `folder` from a background thread. Port 0 picks a free one. Returns the address.
+///
+/// # Errors
+///
+/// If the port is in use.
 pub fn serve(folder: PathBuf, port: u16) -> io::Result<String> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
     let address = format!("http://{}/", listener.local_addr()?);

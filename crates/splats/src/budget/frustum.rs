@@ -3,11 +3,8 @@
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::camera::pixels;
+use crate::project::MARGIN;
 use crate::{Bounds, Camera, Object};
-
-/// The frustum is widened at each edge by this fraction of the picture. Projection clamps its
-/// Jacobian at the same margin, so a splat whose bounds lie outside cannot reach a pixel.
-const MARGIN: f32 = 0.15;
 
 /// The margin is at least this many standard deviations of the screen-space filter.
 const FILTER_SIGMAS: f32 = 4.0;
@@ -33,6 +30,8 @@ impl Frustum {
         let (size, focal, principal_point) =
             (pixels(camera.size()), camera.focal(), camera.principal_point());
         let blur = FILTER_SIGMAS * object.scene.antialiasing().dilation().sqrt();
+        // Projection clamps its Jacobian at this margin, so a splat whose bounds lie outside it cannot
+        // reach a pixel.
         let margin = (MARGIN * size).max(Vec2::splat(blur));
         let least = (-margin - principal_point) / focal;
         let most = (size + margin - principal_point) / focal;

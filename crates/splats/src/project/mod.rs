@@ -16,6 +16,7 @@ pub use pick::Pick;
 use pick::Picker;
 use records::RecordSlot;
 pub(crate) use records::Records;
+pub(crate) use view::MARGIN;
 use view::{Look, View};
 
 /// What a projecting kernel is compiled for, so that no frame pays for what it does not use.

@@ -8,7 +8,7 @@ use crate::{Bounds, Camera, Object};
 
 /// The projection is linearised at each splat's centre, but no farther outside the picture than this
 /// share of its size, as in gsplat. Splats far off screen would otherwise be stretched across it.
-const MARGIN: f32 = 0.15;
+pub(crate) const MARGIN: f32 = 0.15;
 
 gpu_core::wgsl_struct! {
     pub(super) struct View {

@@ -73,12 +73,10 @@ fn write_gathered(rank: u32, first: u32) {
 // `range` is this block's part of the input, and is not empty. The output holds `blocks` blocks.
 fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
     let rank = scan_rank(thread);
-    var boxes: vec4u;
-    var splats: vec4u;
+    var entries: array<vec2u, TURNS>;
     @unroll for (var i = 0u; i < TURNS; i++) {
         let entry = load_entry(min(range.x + i * 256u + rank, range.y - 1u));
-        boxes[i] = select(EMPTY_BOX, entry.x, range.x + i * 256u + rank < range.y);
-        splats[i] = entry.y;
+        entries[i] = vec2u(select(EMPTY_BOX, entry.x, range.x + i * 256u + rank < range.y), entry.y);
     }
     var own = vec3u();
     if rank < params.lines {
@@ -91,18 +89,11 @@ fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
         shifts[rank] = shift;
     }
 
-    // Each turn rotates the vectors, since an index would take them out of registers. Unrolled, the
-    // loop takes FXC five seconds.
-    var places: array<vec4u, HELD>;
-    for (var turn = 0u; turn < TURNS; turn++) {
-        let span = lines_of(boxes.x);
+    var places: array<array<u32, HELD>, TURNS>;
+    @unroll for (var turn = 0u; turn < TURNS; turn++) {
+        let span = lines_of(entries[turn].x);
         place += make_masks(rank, span, place);
-        let found = place_box(rank, span, vec2u(boxes.x, splats.x));
-        @unroll for (var held = 0u; held < HELD; held++) {
-            places[held] = vec4u(places[held].yzw, found[held]);
-        }
-        boxes = boxes.yzwx;
-        splats = splats.yzwx;
+        places[turn] = place_box(rank, span, entries[turn]);
         workgroupBarrier();
     }
 
@@ -111,10 +102,9 @@ fn scatter(thread: Thread, block: u32, blocks: u32, range: vec2u) {
     }
     workgroupBarrier();
     @unroll for (var turn = 0u; turn < TURNS; turn++) {
-        const ROTATED = 4u - TURNS;
-        let first_line = lines_of(boxes[ROTATED + turn]).x;
+        let first_line = lines_of(entries[turn].x).x;
         @unroll for (var held = 0u; held < HELD; held++) {
-            gather(places[held][ROTATED + turn], ((turn * 256u + rank) << 8u) + first_line + held);
+            gather(places[turn][held], ((turn * 256u + rank) << 8u) + first_line + held);
         }
     }
     workgroupBarrier();
