@@ -97,7 +97,10 @@ impl<K: Key> Engine<K> {
     }
 
     pub(super) fn record(&mut self, batch: &mut Batch<'_>, job: &Job<'_, K>) -> Result<()> {
-        let Kernels { count, scatter } = self.compile(job.data.values.is_some())?;
+        let Kernels { count, count_short, scatter } = self.compile(job.data.values.is_some())?;
+        let may_be_few =
+            job.count.word().is_some() || job.count.max() <= self.recipe.most_for_short_tiles();
+        let count = if may_be_few || job.starts_in_scratch { count_short } else { count };
         let most = self.most_tiles(job.count.max(), self.keys_per_thread());
         let (tiles, most_for_short_tiles) = if most <= spare_workgroups(batch.gpu()) {
             (Size::workgroups_over([most, 1, 1], job.count), self.recipe.most_for_short_tiles())

@@ -6,7 +6,9 @@ use gpu_core::{Error, Gpu, Kernel, Result, Shader, Tier, WorkgroupScan, wgpu};
 
 use super::RadixSortOptions;
 use super::digits::{DIGIT_BITS, DigitTable};
-use super::ranking::{RADIX, moving_shader, resolve_tier, tile_shader, window};
+use super::ranking::{
+    RADIX, has_ordered_atomics, has_room_to_guess, moving_shader, resolve_tier, tile_shader, window,
+};
 use crate::Key;
 use crate::look_back::LookBack;
 use crate::order::Comparison;
@@ -36,6 +38,8 @@ pub(super) struct Recipe<K> {
     pub(super) gpu: Gpu,
     pub(super) tier: Tier,
     pub(super) look_back: LookBack,
+    /// Whether tiles try `guess.wgsl` before they rank, where it fits.
+    pub(super) guesses: bool,
     /// If the options or the compiler fix it.
     keys_per_thread: Option<u32>,
     key: PhantomData<K>,
@@ -54,6 +58,9 @@ pub(super) struct Variant {
 #[derive(Clone, Debug)]
 pub(super) struct Kernels {
     pub(super) count: Kernel,
+    /// The same in shorter stretches, which spread a small live count over more workgroups, and copy
+    /// faster.
+    pub(super) count_short: Kernel,
     pub(super) scatter: Kernel,
 }
 
@@ -72,6 +79,7 @@ impl<K: Key> Recipe<K> {
             gpu: gpu.clone(),
             tier: resolve_tier(gpu, options.tier)?,
             look_back: LookBack::new(gpu, RADIX),
+            guesses: has_ordered_atomics(gpu),
             keys_per_thread,
             key: PhantomData,
         })
@@ -95,9 +103,7 @@ impl<K: Key> Recipe<K> {
     pub(super) fn variant(&self, capacity: u32, has_values: bool) -> Variant {
         let keys_per_thread = self.keys_per_thread(capacity);
         let reach = match keys_per_thread {
-            // Keys alone pass through sooner, so more tiles start during one read of their status.
-            32 if !has_values => self.look_back.reach + 1,
-            32 if capacity > MOST_FOR_USUAL_REACH => self.look_back.reach - 1,
+            32 if has_values && capacity > MOST_FOR_USUAL_REACH => self.look_back.reach - 1,
             _ => self.look_back.reach,
         };
         Variant { keys_per_thread, has_values, reach }
@@ -138,25 +144,26 @@ impl<K: Key> Recipe<K> {
                 .param::<u32>("most_for_short_tiles");
             Kernel::new(&self.gpu, &shader)
         };
-        let counted_rows = match variant.keys_per_thread {
-            // Shorter stretches spread a small live count over more workgroups, and cost a large
-            // sort of pairs little.
-            32 if variant.has_values => SHORT_ROWS,
-            keys => keys.min(16),
-        };
         let count = shader("count digits", include_str!("count.wgsl"))
-            .constant("COUNTED_ROWS", counted_rows)
             .atomic::<u32>("totals")
             .write::<u32>("status")
             .param::<u32>("passes")
             .param::<u32>("copy_keys")
             .param::<u32>("copy_values")
             .param::<DigitTable>("digits");
+        let count_by = |rows: u32| kernel(count.clone().constant("COUNTED_ROWS", rows));
+        let count = count_by(variant.keys_per_thread.min(16))?;
+        let count_short = match variant.keys_per_thread {
+            32 if variant.has_values => count_by(SHORT_ROWS)?,
+            _ => count.clone(),
+        };
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
+        let window = window::<K>(&self.gpu, is_large);
+        let guesses = self.guesses && has_room_to_guess::<K>(self.tier, window);
         let mut look_back = self.look_back;
         look_back.reach = variant.reach;
         let scatter = shader("scatter", include_str!("scatter.wgsl"))
-            .include(&tile_shader(&self.gpu, self.tier, window::<K>(&self.gpu, is_large)))
+            .include(&tile_shader(&self.gpu, self.tier, window, guesses))
             .include(&look_back.shader())
             .source("groups.wgsl", include_str!("groups.wgsl"))
             .constant("HAS_VALUES", variant.has_values)
@@ -165,7 +172,7 @@ impl<K: Key> Recipe<K> {
             .param::<u32>("stage")
             .param::<u32>("make_indices")
             .param::<[u32; 4]>("digit");
-        Ok(Kernels { count: kernel(count)?, scatter: kernel(scatter)? })
+        Ok(Kernels { count, count_short, scatter: kernel(scatter)? })
     }
 }
 
@@ -180,7 +187,7 @@ mod tests {
         // No device with FXC gets them either, so they are not saved for it to compile.
         gpu.inspect_shaders(|_, _| {});
         let options = RadixSortOptions::default();
-        let largest = Variant { keys_per_thread: 32, has_values: false, reach: 4 };
+        let largest = Variant { keys_per_thread: 32, has_values: false, reach: 3 };
         Recipe::<u32>::new(&gpu, &options).unwrap().kernels(largest).unwrap();
         Recipe::<u64>::new(&gpu, &options).unwrap().kernels(largest).unwrap();
     }

@@ -5,6 +5,8 @@ mod engine;
 mod kernels;
 mod ranking;
 mod segmented;
+#[cfg(test)]
+mod tests;
 
 use gpu_core::{Batch, Buffer, Contents, Count, Error, Gpu, Result, Tier};
 
@@ -292,76 +294,4 @@ pub async fn sort_slice<K: Key>(gpu: &Gpu, keys: &mut [K]) -> Result<()> {
     gpu.submit(|batch| sort.sort_keys(batch, &buffer, buffer.capacity(), Order::ascending()))?;
     keys.copy_from_slice(&buffer.read(..).await?);
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use test_support::{FutureExt, gpus};
-
-    use super::*;
-    use crate::look_back::{LookBack, faults};
-
-    /// Spoils a tile's total if an old status could have been mistaken for its first one of this pass.
-    /// Otherwise that shows only when tiles race.
-    const STRICT_STATUS: &str = "
-        var<private> looked_ready: bool;
-        var<private> has_stored: bool;
-        fn load_status_(index: u32) -> u32 { return atomicLoad(&status_[index]); }
-        fn store_status_(index: u32, state: u32) {
-            let old = atomicExchange(&status_[index], state + u32(looked_ready));
-            // Later stores find the thread's own, and are repeated while it waits for a late tile.
-            if !has_stored { looked_ready = (old & PARITY_) == parity_(); }
-            has_stored = true;
-        }";
-
-    /// Keys for each thread, and tiles: with no groups, and with two whole groups and part of a third.
-    const UNGROUPED: (u32, u32) = (8, 7);
-    const GROUPED: (u32, u32) = (16, 2 * kernels::GROUP + 11);
-
-    fn check_with(gpu: &Gpu, look_back: LookBack, (rows, tiles): (u32, u32), widths: &[u32]) {
-        let options = RadixSortOptions::default()
-            .keys_per_thread(rows)
-            .tier(Tier::Auto.resolve(gpu).unwrap());
-        let mut sort = RadixSort::new(gpu, &options).unwrap();
-        let mut recipe = sort.engine.recipe.clone();
-        recipe.look_back = look_back;
-        sort.engine = Engine::new(recipe).unwrap();
-        let count = tiles * rows * ranking::RADIX + 5;
-        let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
-        for &bits in widths {
-            let order = Order::ascending().bits(bits);
-            let gpu_keys = Buffer::from_slice(gpu, "keys", &keys).unwrap();
-            let indices = Buffer::new(gpu, "indices", count).unwrap();
-            gpu.submit(|batch| sort.argsort(batch, &gpu_keys, &indices, count, order)).unwrap();
-
-            let mut expected: Vec<u32> = (0..count).collect();
-            expected.sort_by_key(|&index| keys[index as usize] << (32 - bits));
-            let status = look_back.status;
-            assert!(indices.read(..).block_on().unwrap() == expected, "{bits} bits with {status}");
-        }
-    }
-
-    #[test]
-    fn late_tiles_and_long_searches_give_the_same_order() {
-        for gpu in gpus() {
-            for look_back in faults::all(LookBack::new(&gpu, ranking::RADIX)) {
-                check_with(&gpu, look_back, UNGROUPED, &[32, 13]);
-            }
-        }
-    }
-
-    #[test]
-    fn late_tiles_and_late_groups_give_the_same_order() {
-        let gpu = test_support::gpu();
-        let [lossy, ..] = faults::all(LookBack::new(&gpu, ranking::RADIX));
-        check_with(&gpu, lossy, GROUPED, &[32, 13]);
-    }
-
-    #[test]
-    fn no_status_from_an_earlier_pass_or_sort_looks_ready() {
-        let gpu = test_support::gpu();
-        let mut look_back = LookBack::new(&gpu, ranking::RADIX);
-        look_back.status = STRICT_STATUS;
-        check_with(&gpu, look_back, UNGROUPED, &[8, 13, 24, 17, 31, 9]);
-    }
 }

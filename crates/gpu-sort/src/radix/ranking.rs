@@ -4,7 +4,7 @@ use gpu_core::{Arg, Buffer, Gpu, Result, Shader, Tier, WorkgroupScan};
 
 use super::digits::DIGIT_BITS;
 use crate::Key;
-use crate::support::{THREADS, ballot};
+use crate::support::{THREADS, ballot, may_use_fxc};
 
 /// The values of a digit, and the threads of a workgroup.
 pub(super) const RADIX: u32 = THREADS;
@@ -30,8 +30,25 @@ pub(super) fn window<K: Key>(gpu: &Gpu, wants_large: bool) -> u32 {
     words / (K::KEY_BITS / u32::BITS)
 }
 
+/// Whether the GPU is of a make on which `guess.wgsl` has been seen to guess right. FXC is spared it.
+pub(super) fn has_ordered_atomics(gpu: &Gpu) -> bool {
+    const NVIDIA: u32 = 0x10de;
+    gpu.info().vendor == NVIDIA && !may_use_fxc(gpu)
+}
+
+/// Whether the marks of `guess.wgsl` fit in the workgroup memory that a tile takes anyway.
+pub(super) fn has_room_to_guess<K: Key>(tier: Tier, window: u32) -> bool {
+    tier == Tier::Portable || window * (K::KEY_BITS / u32::BITS) > SMALL_WINDOW
+}
+
 /// Declares what `tile.wgsl` does, for tiles of up to `KEYS` rows in blocks of `ROW_BLOCK`.
-pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32) -> Shader {
+pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32, guesses: bool) -> Shader {
+    const NO_GUESS: &str = "
+        fn watch_for_crowds(rank: u32, earlier: u32) {}
+        fn guess_places(rank: u32, rows: u32, which: vec4u, start: u32) -> bool {
+            workgroupBarrier();
+            return false;
+        }";
     let ranking = match tier {
         Tier::Subgroup => Shader::new("rank_subgroup.wgsl", include_str!("rank_subgroup.wgsl"))
             .include(&ballot(gpu))
@@ -41,6 +58,7 @@ pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32) -> Shader {
     };
     Shader::new("tile.wgsl", include_str!("tile.wgsl"))
         .include(&ranking)
+        .source("guess.wgsl", if guesses { include_str!("guess.wgsl") } else { NO_GUESS })
         .constant("WINDOW", window)
         .slot("scan", WorkgroupScan::new(tier))
         .param::<u32>("zero")

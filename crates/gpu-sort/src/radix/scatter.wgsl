@@ -143,10 +143,11 @@ fn first_search_(group: Workgroup, tile: u32, digit: u32) -> Search_ {
 fn recount_(thread: Thread, group: Workgroup, tile: u32) -> u32 {
     let rank = scan_rank(thread);
     let rows = rows_for(group.items);
+    let first = tile * rows * RADIX + first_of(rank, rows);
     atomicStore(&before_[rank], 0u);
     workgroupBarrier();
-    for (var row = tile * rows; row < tile * rows + rows; row++) {
-        atomicAdd(&before_[digit_of(keys_in[row * RADIX + rank], params.digit)], 1u);
+    for (var row = 0u; row < rows; row++) {
+        atomicAdd(&before_[digit_of(keys_in[first + row * TEAM], params.digit)], 1u);
     }
     workgroupBarrier();
     return atomicLoad(&before_[rank]);

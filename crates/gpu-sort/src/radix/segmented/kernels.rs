@@ -82,7 +82,7 @@ impl Kernels {
             .param::<u32>("capacity");
         let pieces = shader("sort pieces", include_str!("pieces.wgsl"))
             .include(&sides)
-            .include(&tile_shader(gpu, tier, piece / RADIX))
+            .include(&tile_shader(gpu, tier, piece / RADIX, false))
             .constant("RADIX", RADIX)
             .constant("KEYS", piece / RADIX)
             .constant("ROW_BLOCK", ROW_BLOCK)
