@@ -12,7 +12,10 @@ pub(crate) const THREADS: u32 = WorkgroupScan::THREADS;
 
 /// A shader of [`THREADS`] threads that writes its workgroup memory before it reads it.
 pub(crate) fn shader(label: &str, wgsl: &'static str) -> Shader {
-    Shader::new(label, wgsl).workgroup_size([THREADS]).zero_workgroup_memory(false)
+    Shader::new(label, wgsl)
+        .workgroup_size([THREADS])
+        .constant("WG_SIZE_", THREADS)
+        .zero_workgroup_memory(false)
 }
 
 pub(crate) fn is_software(gpu: &Gpu) -> bool {

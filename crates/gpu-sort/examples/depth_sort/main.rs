@@ -5,7 +5,9 @@ use std::error::Error;
 
 use gpu_core::glam::{Vec3, Vec4, vec3, vec4};
 use gpu_core::wgpu::util::DeviceExt;
-use gpu_core::{Buffer, Gpu, RenderPipeline, RenderState, RenderTarget, Shader, bytemuck, wgpu};
+use gpu_core::{
+    Buffer, Canvas, Gpu, RenderPipeline, RenderState, RenderTarget, Shader, bytemuck, wgpu,
+};
 use gpu_sort::{Compact, Draw, DrawArguments, Order, RadixSort, gpu_core};
 
 gpu_core::wgsl_struct! {
@@ -17,8 +19,8 @@ gpu_core::wgsl_struct! {
 }
 
 const COUNT: u32 = 10_000;
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-const SIZE: wgpu::Extent3d = wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 };
+const TARGET: RenderTarget = RenderTarget::new(wgpu::TextureFormat::Rgba8Unorm);
+const SIDE: u32 = 64;
 
 /// A translucent blue cloud around the line of sight, half of it behind the camera. The nearest
 /// particle is red and comes first, so it shows only if they are drawn back to front.
@@ -44,16 +46,6 @@ async fn main() -> Result<(), Box<dyn Error>> {
         contents: bytemuck::cast_slice(&(0..COUNT).map(particle).collect::<Vec<_>>()),
         usage: wgpu::BufferUsages::STORAGE,
     });
-    let screen = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("screen"),
-        size: SIZE,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
 
     // Once.
     let gpu = Gpu::from_wgpu(device.clone(), queue.clone())?;
@@ -67,10 +59,11 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .read::<Particle>("particles")
         .read::<u32>("order");
     let topology = wgpu::PrimitiveTopology::TriangleStrip;
-    let state = RenderState::new(RenderTarget::new(FORMAT))
+    let state = RenderState::new(TARGET)
         .blend(wgpu::BlendState::ALPHA_BLENDING)
         .primitive(wgpu::PrimitiveState { topology, ..Default::default() });
     let pipeline = RenderPipeline::new(&gpu, &shader, &state)?;
+    let canvas = Canvas::new(&gpu, TARGET, [SIDE; 2])?;
 
     // Every frame.
     let mut encoder = device.create_command_encoder(&Default::default());
@@ -79,25 +72,15 @@ async fn main() -> Result<(), Box<dyn Error>> {
     sort.sort_pairs(&mut batch, &depths, &order, visible, Order::descending())?;
     arguments.write(&mut batch, visible, Draw::instances(4))?;
     let bound = pipeline.bind(&mut batch, &[("particles", &particles), ("order", &order)])?;
+    canvas.render_pass(&mut batch, |pass| {
+        bound.set(pass);
+        pass.draw_indirect(arguments.buffer().raw(), 0);
+    })?;
     batch.finish();
-
-    let attachment = wgpu::RenderPassColorAttachment {
-        view: &screen.create_view(&Default::default()),
-        depth_slice: None,
-        resolve_target: None,
-        ops: Default::default(),
-    };
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(attachment)],
-        ..Default::default()
-    });
-    bound.set(&mut pass);
-    pass.draw_indirect(arguments.buffer().raw(), 0);
-    drop(pass);
     queue.submit([encoder.finish()]);
 
-    let pixels = gpu.read_texture::<u32>(&screen).await?;
-    let pixel = |x: usize, y: usize| pixels[y * 64 + x].to_le_bytes();
+    let pixels = gpu.read_texture::<u32>(canvas.picture().texture()).await?;
+    let pixel = |x: usize, y: usize| pixels[y * SIDE as usize + x].to_le_bytes();
     assert_eq!(pixel(32, 32), [255, 0, 0, 255], "the nearest particle is on top");
     assert!(pixel(20, 32)[2] > 200, "the cloud is beside it");
     println!("drew the visible ones of {COUNT} particles, back to front");

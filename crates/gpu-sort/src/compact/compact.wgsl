@@ -13,7 +13,7 @@ var<workgroup> words_: array<array<vec2u, 8>, 32>;
 fn recount_(thread: Thread, group: Workgroup, tile: u32) -> u32 {
     var kept = 0u;
     for (var row = 0u; row < ITEMS_; row++) {
-        kept += u32(key_(tile * TILE_ + row * 256u + thread.local_index) != params.invalid_key);
+        kept += u32(key_(tile * TILE_ + row * WG_SIZE_ + thread.local_index) != params.invalid_key);
     }
     return scan__exclusive(thread, kept).total;
 }
@@ -23,45 +23,45 @@ fn main(thread: Thread, group: Workgroup) {
         return;
     }
     let tile = take_tile_(thread, group, tiles_(group));
-    let rank = scan__rank(thread) % 256u;
-    let first = tile * TILE_ + rank;
-    atomicStore(&kept_[rank / 8u][rank % 8u], 0u);
+    let tid = scan__rank(thread) % WG_SIZE_;
+    let first = tile * TILE_ + tid;
+    atomicStore(&kept_[tid / 8u][tid % 8u], 0u);
     workgroupBarrier();
 
     var keys: array<u32, ITEMS_>;
     if (tile + 1u) * TILE_ <= group.items {
         @unroll for (var row = 0u; row < ITEMS_; row++) {
-            keys[row] = key_(first + row * 256u);
+            keys[row] = key_(first + row * WG_SIZE_);
         }
     } else {
         // Repeating the last item in place of a branch keeps all the loads in flight at once.
         @unroll for (var row = 0u; row < ITEMS_; row++) {
-            let index = first + row * 256u;
+            let index = first + row * WG_SIZE_;
             keys[row] = select(params.invalid_key, key_(min(index, group.items - 1u)), index < group.items);
         }
     }
-    join_(thread, tile, tiles_(group));
+    select_copy_(thread, tile, tiles_(group));
     @unroll for (var row = 0u; row < ITEMS_; row++) {
-        mark_(row, rank, keys[row] != params.invalid_key);
+        mark_(row, tid, keys[row] != params.invalid_key);
     }
     workgroupBarrier();
 
-    let own_word = atomicLoad(&kept_[rank / 8u][rank % 8u]);
+    let own_word = atomicLoad(&kept_[tid / 8u][tid % 8u]);
     let scan = scan__exclusive(thread, countOneBits(own_word));
-    publish_(tile, rank, scan.total);
-    words_[rank / 8u][rank % 8u] = vec2u(scan.prefix, own_word);
-    look_back_(thread, group, rank, tile, scan.total, 0u);
+    publish_(tile, tid, scan.total);
+    words_[tid / 8u][tid % 8u] = vec2u(scan.prefix, own_word);
+    look_back_(thread, group, tid, tile, scan.total, 0u);
 
-    let before = atomicLoad(&before_[0]);
+    let before = atomicLoad(&prefix_[0]);
     @unroll for (var row = 0u; row < ITEMS_; row++) {
-        let word = words_[row][rank / 32u];
-        let place = before + word.x + countOneBits(word.y & ((1u << (rank % 32u)) - 1u));
+        let word = words_[row][tid / 32u];
+        let place = before + word.x + countOneBits(word.y & ((1u << (tid % 32u)) - 1u));
         if keys[row] != params.invalid_key {
-            keep_(place, first + row * 256u, keys[row]);
+            keep_(place, first + row * WG_SIZE_, keys[row]);
         }
     }
-    if tile == tiles_(group) - 1u && rank == 0u {
+    if tile == tiles_(group) - 1u && tid == 0u {
         total_[0] = before + scan.total;
     }
-    leave_(thread, tile, tiles_(group));
+    clear_other_copy_(thread, tile, tiles_(group));
 }

@@ -1,5 +1,5 @@
-fn mark_(row: u32, rank: u32, is_kept: bool) {
+fn mark_(row: u32, tid: u32, is_kept: bool) {
     if is_kept {
-        atomicOr(&kept_[row][rank / 32u], 1u << (rank % 32u));
+        atomicOr(&kept_[row][tid / 32u], 1u << (tid % 32u));
     }
 }

@@ -5,7 +5,7 @@
 //
 // Names end in an underscore, which keeps them apart from those of a user's function.
 
-const TILE_ = 256u * ITEMS_;
+const TILE_ = WG_SIZE_ * ITEMS_;
 
 // The lowest bins are counted here first. Any others take an atomic in storage for each item.
 var<workgroup> local_: array<atomic<u32>, LOCAL_BINS_>;
@@ -15,7 +15,7 @@ fn main(thread: Thread, group: Workgroup) {
         return;
     }
     let local_bins = min(params.bin_count_, LOCAL_BINS_);
-    for (var bin = thread.local_index; bin < local_bins; bin += 256u) {
+    for (var bin = thread.local_index; bin < local_bins; bin += WG_SIZE_) {
         atomicStore(&local_[bin], 0u);
     }
     workgroupBarrier();
@@ -24,7 +24,7 @@ fn main(thread: Thread, group: Workgroup) {
         // Repeating the last item in place of a branch keeps all the loads in flight at once.
         var bins: array<u32, ITEMS_>;
         @unroll for (var row = 0u; row < ITEMS_; row++) {
-            let index = start + row * 256u + thread.local_index;
+            let index = start + row * WG_SIZE_ + thread.local_index;
             bins[row] = select(params.bin_count_, bin_(min(index, group.items - 1u)), index < group.items);
         }
         @unroll for (var row = 0u; row < ITEMS_; row++) {
@@ -37,7 +37,7 @@ fn main(thread: Thread, group: Workgroup) {
     }
     workgroupBarrier();
 
-    for (var bin = thread.local_index; bin < local_bins; bin += 256u) {
+    for (var bin = thread.local_index; bin < local_bins; bin += WG_SIZE_) {
         let count = atomicLoad(&local_[bin]);
         if count != 0u {
             atomicAdd(&bins_[bin], count);

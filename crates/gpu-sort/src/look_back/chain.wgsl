@@ -16,7 +16,7 @@ const USED_TILES_ = HEADER_ROWS_ / 2u * STRIDE_;
 // The first tiles, up to this many, share the zeroing.
 const ZEROING_TILES_ = 256u;
 
-const TILE_ = 256u * ITEMS_;
+const TILE_ = WG_SIZE_ * ITEMS_;
 
 var<workgroup> copy_: u32;
 var<workgroup> stale_tiles_: u32;
@@ -27,7 +27,7 @@ fn tiles_(group: Workgroup) -> u32 {
 
 // Finds out which copy to use. A barrier must follow before `publish_`. This waits for memory, so it
 // is best called once the tile's own loads are under way.
-fn join_(thread: Thread, tile: u32, tiles: u32) {
+fn select_copy_(thread: Thread, tile: u32, tiles: u32) {
     if thread.local_index == 0u {
         var used = vec2u();
         if tile < ZEROING_TILES_ {
@@ -43,9 +43,9 @@ fn join_(thread: Thread, tile: u32, tiles: u32) {
 }
 
 // Does this tile's share of zeroing the other copy.
-fn leave_(thread: Thread, tile: u32, tiles: u32) {
-    let step = min(tiles, ZEROING_TILES_) * 256u;
-    for (var stale = tile * 256u + thread.local_index; stale < stale_tiles_; stale += step) {
+fn clear_other_copy_(thread: Thread, tile: u32, tiles: u32) {
+    let step = min(tiles, ZEROING_TILES_) * WG_SIZE_;
+    for (var stale = tile * WG_SIZE_ + thread.local_index; stale < stale_tiles_; stale += step) {
         @unroll for (var channel = 0u; channel < CHANNELS_; channel++) {
             atomicStore(&status_[index_in_copy_(1u - copy_, stale, channel)], 0u);
         }

@@ -26,11 +26,11 @@ const PARITY_ = 1u << 31u;
 const INCLUSIVE_ = 1u << 30u;
 
 // The result, for each channel. `recount_` may borrow it.
-var<workgroup> before_: array<atomic<u32>, CHANNELS_>;
+var<workgroup> prefix_: array<atomic<u32>, CHANNELS_>;
 // The highest `Search_.remaining` of any thread, doubled, plus one if that tile is late.
 var<workgroup> unfinished_: atomic<u32>;
 // A word on its way to every thread. Older browsers refuse a uniform load of an atomic.
-var<workgroup> agreed_: u32;
+var<workgroup> broadcast_: u32;
 
 // The tiles below `remaining` are still to be added to `sum`.
 struct Search_ {
@@ -46,14 +46,14 @@ fn take_tile_(thread: Thread, group: Workgroup, tiles: u32) -> u32 {
     if thread.local_index == 0u {
         atomicStore(&unfinished_, 0u);
         if TICKETS_ {
-            agreed_ = atomicAdd(&status_[0], 1u);
-            if agreed_ == tiles - 1u {
+            broadcast_ = atomicAdd(&status_[0], 1u);
+            if broadcast_ == tiles - 1u {
                 atomicStore(&status_[0], 0u);
             }
         }
     }
     if TICKETS_ {
-        return workgroupUniformLoad(&agreed_);
+        return workgroupUniformLoad(&broadcast_);
     }
     return group.index;
 }
@@ -63,34 +63,34 @@ fn parity_() -> u32 {
 }
 
 // Tells later tiles this one's own count. The sooner, the less they wait.
-fn publish_(tile: u32, rank: u32, state: u32) {
-    if rank < channels_() {
-        store_status_(status_index_(tile, rank), parity_() | state);
+fn publish_(tile: u32, tid: u32, state: u32) {
+    if tid < channels_() {
+        store_status_(status_index_(tile, tid), parity_() | state);
     }
 }
 
-// Leaves in `before_` the sum of the earlier tiles' counts, modulo 2^30, plus `base`. `count` is what
+// Leaves in `prefix_` the sum of the earlier tiles' counts, modulo 2^30, plus `base`. `count` is what
 // this tile published. Every thread calls it, and it ends with a barrier.
-fn look_back_(thread: Thread, group: Workgroup, rank: u32, tile: u32, count: u32, base: u32) {
+fn look_back_(thread: Thread, group: Workgroup, tid: u32, tile: u32, count: u32, base: u32) {
     var found = Search_();
-    if rank % CHANNELS_ < channels_() {
-        found = first_search_(group, tile, rank % CHANNELS_);
+    if tid % CHANNELS_ < channels_() {
+        found = first_search_(group, tile, tid % CHANNELS_);
     }
     loop {
-        found = search_(found, rank);
-        if rank < CHANNELS_ {
-            atomicStore(&before_[rank], base + found.sum % INCLUSIVE_);
+        found = search_(found, tid);
+        if tid < CHANNELS_ {
+            atomicStore(&prefix_[tid], base + found.sum % INCLUSIVE_);
             if found.remaining == 0u {
-                publish_(tile, rank, INCLUSIVE_ | ((found.sum + count) % INCLUSIVE_));
+                publish_(tile, tid, INCLUSIVE_ | ((found.sum + count) % INCLUSIVE_));
             } else {
                 atomicMax(&unfinished_, 2u * found.remaining + u32(found.is_late));
             }
         }
         workgroupBarrier();
-        if rank == 0u {
-            agreed_ = atomicExchange(&unfinished_, 0u);
+        if tid == 0u {
+            broadcast_ = atomicExchange(&unfinished_, 0u);
         }
-        let unfinished = workgroupUniformLoad(&agreed_);
+        let unfinished = workgroupUniformLoad(&broadcast_);
         if unfinished == 0u {
             break;
         }

@@ -8,7 +8,7 @@ use crate::support::{THREADS, is_software};
 pub(crate) use chain::Chain;
 
 /// Reads that find a tile missing before it is recounted. Together they take longer than a recount.
-const PATIENCE: u32 = 64;
+const MAX_SPINS: u32 = 64;
 
 const STATUS: &str = "
 fn load_status_(index: u32) -> u32 { return atomicLoad(&status_[index]); }
@@ -54,7 +54,7 @@ impl LookBack {
             .source("status", self.status)
             .constant("CHANNELS_", self.channels)
             .constant("REACH_", self.reach)
-            .constant("PATIENCE_", PATIENCE)
+            .constant("MAX_SPINS_", MAX_SPINS)
             .constant("TICKETS_", self.tickets)
             .atomic::<u32>("status_")
     }

@@ -3,7 +3,7 @@
 fn search_(start: Search_, channel: u32) -> Search_ {
     var found = Search_(start.remaining, start.sum, true);
     var waits = 0u;
-    while found.remaining > 0u && waits < PATIENCE_ {
+    while found.remaining > 0u && waits < MAX_SPINS_ {
         var states: array<u32, REACH_>;
         @unroll for (var i = 0u; i < REACH_; i++) {
             states[i] = load_status_(status_index_(max(found.remaining, i + 1u) - (i + 1u), channel));

@@ -4,9 +4,9 @@
 var<workgroup> stops_: array<atomic<u32>, CHANNELS_>;
 var<workgroup> sums_: array<atomic<u32>, CHANNELS_>;
 
-fn search_(start: Search_, rank: u32) -> Search_ {
-    let channel = rank % CHANNELS_;
-    let distance = rank / CHANNELS_;
+fn search_(start: Search_, tid: u32) -> Search_ {
+    let channel = tid % CHANNELS_;
+    let distance = tid / CHANNELS_;
     let reach = min(start.remaining, REACH_);
     if distance == 0u {
         atomicStore(&stops_[channel], 2u * reach);
@@ -17,7 +17,7 @@ fn search_(start: Search_, rank: u32) -> Search_ {
     var state = 0u;
     if distance < reach {
         var ready = false;
-        for (var waits = 0u; !ready && waits < PATIENCE_; waits++) {
+        for (var waits = 0u; !ready && waits < MAX_SPINS_; waits++) {
             state = load_status_(status_index_(start.remaining - 1u - distance, channel));
             ready = (state & PARITY_) == parity_();
         }

@@ -2,7 +2,7 @@
 // invert and then the bits that count, as two words each.
 
 // Among negative floats, the larger magnitude comes first. This is its own inverse.
-fn turn_negatives(key: Key) -> Key {
+fn flip_negative_floats(key: Key) -> Key {
     if FLOAT_KEYS {
         return key ^ Key(bitcast<u32>(bitcast<i32>(words_of(key).x) >> 31u) >> 1u);
     }
@@ -11,15 +11,15 @@ fn turn_negatives(key: Key) -> Key {
 
 // Keys are in order when these rise as unsigned numbers.
 fn ordered(key: Key) -> Key {
-    return (turn_negatives(key) ^ key_of(params.order.xy)) & key_of(params.order.zw);
+    return (flip_negative_floats(key) ^ key_of(params.order.xy)) & key_of(params.order.zw);
 }
 
 // A key that no other sorts behind.
 fn last_key() -> Key {
-    return turn_negatives(~key_of(params.order.xy));
+    return flip_negative_floats(~key_of(params.order.xy));
 }
 
-// Some bits of `ordered(key)`. `which` is their shift, their flip and their mask.
-fn digit_of(key: Key, which: vec4u) -> u32 {
-    return (bits_from(turn_negatives(key), which.x) ^ which.y) & which.z;
+// Some bits of `ordered(key)`. `field` is their shift, their flip and their mask.
+fn digit_of(key: Key, field: vec4u) -> u32 {
+    return (bits_from(flip_negative_floats(key), field.x) ^ field.y) & field.z;
 }

@@ -2,12 +2,12 @@
 
 // A channel adds modulo 2^30. So the first has a sum's high 30 bits, which may wrap around, and the
 // second its low two, of which there are too few tiles to overflow.
-fn channel_of(sum: u32, rank: u32) -> u32 {
-    return select(sum / 4u, sum % 4u, rank % 2u == 1u);
+fn channel_of(sum: u32, tid: u32) -> u32 {
+    return select(sum / 4u, sum % 4u, tid % 2u == 1u);
 }
 
 fn sum_before_tile() -> u32 {
-    return atomicLoad(&before_[0]) * 4u + atomicLoad(&before_[1]);
+    return atomicLoad(&prefix_[0]) * 4u + atomicLoad(&prefix_[1]);
 }
 
 // Repeating the last item in place of a branch keeps all the loads in flight at once.
@@ -18,7 +18,7 @@ fn amount_or_zero(index: u32, end: u32) -> u32 {
 fn sum_tile(thread: Thread, group: Workgroup, tile: u32) -> u32 {
     var sum = 0u;
     @unroll for (var row = 0u; row < ITEMS_; row++) {
-        sum += amount_or_zero(tile * TILE_ + row * 256u + thread.local_index, group.items);
+        sum += amount_or_zero(tile * TILE_ + row * WG_SIZE_ + thread.local_index, group.items);
     }
     return scan__exclusive(thread, sum).total;
 }

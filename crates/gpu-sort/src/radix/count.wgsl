@@ -4,11 +4,13 @@
 // An odd number of passes would end in the scratch. Since the keys are read here anyway, they are then
 // copied there with their values, and the passes start from the scratch instead.
 
-const STRETCH = COUNTED_ROWS * RADIX;
+const CHUNK = COUNTED_ROWS * RADIX;
+// The position of `PARITY_` in a status of `look_back.wgsl`.
+const PARITY_SHIFT = 31u;
 
 var<workgroup> counts: array<array<atomic<u32>, RADIX>, MAX_PASSES>;
 
-fn count_whole_stretch(first: u32) {
+fn count_full_chunk(first: u32) {
     var held: array<Key, COUNTED_ROWS>;
     @unroll for (var row = 0u; row < COUNTED_ROWS; row++) {
         held[row] = keys_in[first + row * RADIX];
@@ -36,7 +38,7 @@ fn count_whole_stretch(first: u32) {
     }
 }
 
-fn count_last_stretch(first: u32, end: u32) {
+fn count_partial_chunk(first: u32, end: u32) {
     for (var index = first; index < end; index += RADIX) {
         let key = keys_in[index];
         if params.copy_values != 0u {
@@ -54,37 +56,37 @@ fn count_last_stretch(first: u32, end: u32) {
 }
 
 fn main(thread: Thread, group: Workgroup) {
-    let rank = thread.local_index;
+    let tid = thread.local_index;
     let tiles = tiles_for(group.items);
     let groups = select(0u, (tiles + GROUP - 1u) / GROUP, has_groups(tiles));
     for (var row = group.index; row <= tiles + groups * MAX_PASSES; row += group.count) {
         // Every other row of a group is for a pass whose parity is 0, and starts with the other one.
-        status[row * RADIX + rank] = u32(row > tiles && (row - tiles) % 2u == 0u) << 31u;
+        status[row * RADIX + tid] = u32(row > tiles && (row - tiles) % 2u == 0u) << PARITY_SHIFT;
     }
-    let stretches = (group.items + STRETCH - 1u) / STRETCH;
-    if group.index >= stretches {
+    let chunks = (group.items + CHUNK - 1u) / CHUNK;
+    if group.index >= chunks {
         return;
     }
     @unroll for (var stage = 0u; stage < MAX_PASSES; stage++) {
-        atomicStore(&counts[stage][rank], 0u);
+        atomicStore(&counts[stage][tid], 0u);
     }
     workgroupBarrier();
 
     // From the last key to the first, which the first pass then finds still in the cache.
-    for (var step = group.index; step < stretches; step += group.count) {
-        let start = (stretches - 1u - step) * STRETCH;
-        if start + STRETCH <= group.items {
-            count_whole_stretch(start + rank);
+    for (var step = group.index; step < chunks; step += group.count) {
+        let start = (chunks - 1u - step) * CHUNK;
+        if start + CHUNK <= group.items {
+            count_full_chunk(start + tid);
         } else {
-            count_last_stretch(start + rank, group.items);
+            count_partial_chunk(start + tid, group.items);
         }
     }
     workgroupBarrier();
 
     @unroll for (var stage = 0u; stage < MAX_PASSES; stage++) {
-        let count = atomicLoad(&counts[stage][rank]);
+        let count = atomicLoad(&counts[stage][tid]);
         if count != 0u {
-            atomicAdd(&totals[stage * RADIX + rank], count);
+            atomicAdd(&totals[stage * RADIX + tid], count);
         }
     }
 }

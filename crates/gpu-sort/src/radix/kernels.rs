@@ -7,7 +7,8 @@ use gpu_core::{Error, Gpu, Kernel, Result, Shader, Tier, WorkgroupScan, wgpu};
 use super::RadixSortOptions;
 use super::digits::{DIGIT_BITS, DigitTable};
 use super::ranking::{
-    RADIX, has_ordered_atomics, has_room_to_guess, moving_shader, resolve_tier, tile_shader, window,
+    RADIX, has_ordered_atomics, has_room_for_stamps, moving_shader, resolve_tier, tile_shader,
+    window,
 };
 use crate::Key;
 use crate::look_back::LookBack;
@@ -38,8 +39,8 @@ pub(super) struct Recipe<K> {
     pub(super) gpu: Gpu,
     pub(super) tier: Tier,
     pub(super) look_back: LookBack,
-    /// Whether tiles try `guess.wgsl` before they rank, where it fits.
-    pub(super) guesses: bool,
+    /// Whether tiles try `rank_atomic.wgsl` before they rank, where it fits.
+    pub(super) tries_atomics: bool,
     /// If the options or the compiler fix it.
     keys_per_thread: Option<u32>,
     key: PhantomData<K>,
@@ -79,7 +80,7 @@ impl<K: Key> Recipe<K> {
             gpu: gpu.clone(),
             tier: resolve_tier(gpu, options.tier)?,
             look_back: LookBack::new(gpu, RADIX),
-            guesses: has_ordered_atomics(gpu),
+            tries_atomics: has_ordered_atomics(gpu),
             keys_per_thread,
             key: PhantomData,
         })
@@ -159,11 +160,11 @@ impl<K: Key> Recipe<K> {
         };
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
         let window = window::<K>(&self.gpu, is_large);
-        let guesses = self.guesses && has_room_to_guess::<K>(self.tier, window);
+        let tries_atomics = self.tries_atomics && has_room_for_stamps::<K>(self.tier, window);
         let mut look_back = self.look_back;
         look_back.reach = variant.reach;
         let scatter = shader("scatter", include_str!("scatter.wgsl"))
-            .include(&tile_shader(&self.gpu, self.tier, window, guesses))
+            .include(&tile_shader(&self.gpu, self.tier, window, tries_atomics))
             .include(&look_back.shader())
             .source("groups.wgsl", include_str!("groups.wgsl"))
             .constant("HAS_VALUES", variant.has_values)

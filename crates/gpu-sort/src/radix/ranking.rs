@@ -9,43 +9,45 @@ use crate::support::{THREADS, ballot, may_use_fxc};
 /// The values of a digit, and the threads of a workgroup.
 pub(super) const RADIX: u32 = THREADS;
 /// The threads that rank one row of neighbouring keys.
-const TEAM: u32 = 32;
+const WARP: u32 = 32;
 /// The rows of the ordered tile that fit in workgroup memory on any device, at 1 KiB a word.
 const SMALL_WINDOW: u32 = 8;
+/// The workgroup memory that a kernel needs, in all, with a window twice that size.
+const LARGE_WINDOW_BYTES: u32 = 20 << 10;
 
 /// The code path for ranking, never [`Tier::Auto`].
 pub(super) fn resolve_tier(gpu: &Gpu, tier: Tier) -> Result<Tier> {
     match tier {
         // Narrow subgroups must take turns at ranking, which the portable tier does not. Where a
         // device has several sizes, its driver may pick the narrowest.
-        Tier::Auto if gpu.info().subgroup_min_size < TEAM => Ok(Tier::Portable),
+        Tier::Auto if gpu.info().subgroup_min_size < WARP => Ok(Tier::Portable),
         tier => tier.resolve(gpu),
     }
 }
 
 /// The rows of the ordered tile that are in workgroup memory at once.
 pub(super) fn window<K: Key>(gpu: &Gpu, wants_large: bool) -> u32 {
-    let has_room = gpu.limits().max_compute_workgroup_storage_size >= 20 << 10;
+    let has_room = gpu.limits().max_compute_workgroup_storage_size >= LARGE_WINDOW_BYTES;
     let words = if wants_large && has_room { 2 * SMALL_WINDOW } else { SMALL_WINDOW };
     words / (K::KEY_BITS / u32::BITS)
 }
 
-/// Whether the GPU is of a make on which `guess.wgsl` has been seen to guess right. FXC is spared it.
+/// Whether the GPU is of a make on which `rank_atomic.wgsl` has been seen to guess right. FXC is spared it.
 pub(super) fn has_ordered_atomics(gpu: &Gpu) -> bool {
     const NVIDIA: u32 = 0x10de;
     gpu.info().vendor == NVIDIA && !may_use_fxc(gpu)
 }
 
-/// Whether the marks of `guess.wgsl` fit in the workgroup memory that a tile takes anyway.
-pub(super) fn has_room_to_guess<K: Key>(tier: Tier, window: u32) -> bool {
+/// Whether the marks of `rank_atomic.wgsl` fit in the workgroup memory that a tile takes anyway.
+pub(super) fn has_room_for_stamps<K: Key>(tier: Tier, window: u32) -> bool {
     tier == Tier::Portable || window * (K::KEY_BITS / u32::BITS) > SMALL_WINDOW
 }
 
 /// Declares what `tile.wgsl` does, for tiles of up to `KEYS` rows in blocks of `ROW_BLOCK`.
-pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32, guesses: bool) -> Shader {
-    const NO_GUESS: &str = "
-        fn watch_for_crowds(rank: u32, earlier: u32) {}
-        fn guess_places(rank: u32, rows: u32, which: vec4u, start: u32) -> bool {
+pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32, tries_atomics: bool) -> Shader {
+    const NO_ATOMIC_RANKING: &str = "
+        fn note_contention(tid: u32, earlier: u32) {}
+        fn try_atomic_ranking(tid: u32, rows: u32, field: vec4u, start: u32) -> bool {
             workgroupBarrier();
             return false;
         }";
@@ -53,12 +55,15 @@ pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32, guesses: bool) -> 
         Tier::Subgroup => Shader::new("rank_subgroup.wgsl", include_str!("rank_subgroup.wgsl"))
             .include(&ballot(gpu))
             .constant("DIGIT_BITS", DIGIT_BITS)
-            .constant("LANE_BITS", gpu.info().subgroup_min_size.clamp(4, TEAM).ilog2()),
+            .constant("LANE_BITS", gpu.info().subgroup_min_size.clamp(4, WARP).ilog2()),
         _ => Shader::new("rank_portable.wgsl", include_str!("rank_portable.wgsl")),
     };
     Shader::new("tile.wgsl", include_str!("tile.wgsl"))
         .include(&ranking)
-        .source("guess.wgsl", if guesses { include_str!("guess.wgsl") } else { NO_GUESS })
+        .source(
+            "rank_atomic.wgsl",
+            if tries_atomics { include_str!("rank_atomic.wgsl") } else { NO_ATOMIC_RANKING },
+        )
         .constant("WINDOW", window)
         .slot("scan", WorkgroupScan::new(tier))
         .param::<u32>("zero")

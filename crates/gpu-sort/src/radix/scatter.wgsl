@@ -20,44 +20,44 @@ fn main(thread: Thread, group: Workgroup) {
 }
 
 fn scatter(thread: Thread, group: Workgroup, tile: u32, rows: u32) {
-    let rank = scan_rank(thread);
+    let tid = scan_rank(thread);
     let size = min(group.items - tile * rows * RADIX, rows * RADIX);
-    let first = tile * rows * RADIX + first_of(rank, rows);
+    let first = tile * rows * RADIX + first_index(tid, rows);
     let end = tile * rows * RADIX + size;
     // Each test of this gives whole tiles a copy of the code that has no bounds checks.
-    let is_whole = rows == KEYS && size == KEYS * RADIX;
+    let is_full = rows == KEYS && size == KEYS * RADIX;
 
-    if is_whole {
+    if is_full {
         load_keys(first, end, rows, true);
     } else {
         load_keys(first, end, rows, false);
     }
     // Counting comes before ranking, so that later tiles can have the counts sooner.
-    let count = count_digits(rank, rows, params.digit);
-    publish_(tile, rank, count);
-    add_to_group(tiles_for(group.items), tile, rank, count);
-    let start = place_keys(thread, rows, params.digit, count);
+    let count = count_digits(tid, rows, params.digit);
+    publish_(tile, tid, count);
+    add_to_group(tiles_for(group.items), tile, tid, count);
+    let start = rank_keys(thread, rows, params.digit, count);
 
     @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
         if has_row(rows, window) {
             workgroupBarrier();
-            deposit_keys(rows, window);
+            exchange_keys(rows, window);
         }
         // The keys have left their registers, and the values can be on their way.
         if HAS_VALUES && window < rows && window + WINDOW >= rows {
-            load_values(first, end, rows, is_whole);
+            load_values(first, end, rows, is_full);
         }
         if has_row(rows, window) {
             if window == 0u {
-                // `before_` now leads from a place in the ordered tile to one in the output.
-                look_back_(thread, group, rank, tile, count, starts[params.stage * RADIX + rank] - start);
+                // `prefix_` now leads from a place in the ordered tile to one in the output.
+                look_back_(thread, group, tid, tile, count, starts[params.stage * RADIX + tid] - start);
             } else {
                 workgroupBarrier();
             }
-            if is_whole {
-                write_keys(window, rows, rank, size, true);
+            if is_full {
+                write_keys(window, rows, tid, size, true);
             } else {
-                write_keys(window, rows, rank, size, false);
+                write_keys(window, rows, tid, size, false);
             }
         }
     }
@@ -65,12 +65,12 @@ fn scatter(thread: Thread, group: Workgroup, tile: u32, rows: u32) {
     @unroll for (var window = 0u; window < KEYS; window += WINDOW) {
         if HAS_VALUES && has_row(rows, window) {
             workgroupBarrier();
-            deposit_values(rows, window);
+            exchange_values(rows, window);
             workgroupBarrier();
-            if is_whole {
-                write_values(window, rows, rank, size, true);
+            if is_full {
+                write_values(window, rows, tid, size, true);
             } else {
-                write_values(window, rows, rank, size, false);
+                write_values(window, rows, tid, size, false);
             }
         }
     }
@@ -80,40 +80,40 @@ fn load_key(index: u32) -> Key {
     return keys_in[index];
 }
 
-fn load_values(first: u32, end: u32, rows: u32, is_whole: bool) {
+fn load_values(first: u32, end: u32, rows: u32, is_full: bool) {
     if params.make_indices != 0u {
         @unroll for (var row = 0u; row < KEYS; row++) {
-            values[row] = first + row * TEAM;
+            values[row] = first + row * WARP;
         }
-    } else if is_whole {
+    } else if is_full {
         @unroll for (var row = 0u; row < KEYS; row++) {
-            values[row] = load_value(first + row * TEAM);
+            values[row] = load_value(first + row * WARP);
         }
     } else {
         @unroll for (var row = 0u; row < KEYS; row++) {
             if row < rows {
-                values[row] = load_value(min(first + row * TEAM, end - 1u));
+                values[row] = load_value(min(first + row * WARP, end - 1u));
             }
         }
     }
 }
 
-fn write_keys(window: u32, rows: u32, rank: u32, size: u32, is_whole: bool) {
+fn write_keys(window: u32, rows: u32, tid: u32, size: u32, is_full: bool) {
     @unroll for (var i = 0u; i < WINDOW; i++) {
         let row = window + i;
-        if row < rows && (is_whole || row * RADIX + rank < size) {
-            let key = deposited_key(i * RADIX + stagger(rank));
-            destinations[row] = atomicLoad(&before_[digit_of(key, params.digit)]) + row * RADIX + rank;
+        if row < rows && (is_full || row * RADIX + tid < size) {
+            let key = exchanged_key(i * RADIX + swizzle(tid));
+            destinations[row] = atomicLoad(&prefix_[digit_of(key, params.digit)]) + row * RADIX + tid;
             keys_out[destinations[row]] = key;
         }
     }
 }
 
-fn write_values(window: u32, rows: u32, rank: u32, size: u32, is_whole: bool) {
+fn write_values(window: u32, rows: u32, tid: u32, size: u32, is_full: bool) {
     @unroll for (var i = 0u; i < WINDOW; i++) {
         let row = window + i;
-        if row < rows && (is_whole || row * RADIX + rank < size) {
-            store_value(destinations[row], atomicLoad(&cells[i * RADIX + stagger(rank)]));
+        if row < rows && (is_full || row * RADIX + tid < size) {
+            store_value(destinations[row], atomicLoad(&cells[i * RADIX + swizzle(tid)]));
         }
     }
 }
@@ -141,14 +141,14 @@ fn first_search_(group: Workgroup, tile: u32, digit: u32) -> Search_ {
 
 // A late tile is never the last one, so it is full, and no pass writes the keys that it reads.
 fn recount_(thread: Thread, group: Workgroup, tile: u32) -> u32 {
-    let rank = scan_rank(thread);
+    let tid = scan_rank(thread);
     let rows = rows_for(group.items);
-    let first = tile * rows * RADIX + first_of(rank, rows);
-    atomicStore(&before_[rank], 0u);
+    let first = tile * rows * RADIX + first_index(tid, rows);
+    atomicStore(&prefix_[tid], 0u);
     workgroupBarrier();
     for (var row = 0u; row < rows; row++) {
-        atomicAdd(&before_[digit_of(keys_in[first + row * TEAM], params.digit)], 1u);
+        atomicAdd(&prefix_[digit_of(keys_in[first + row * WARP], params.digit)], 1u);
     }
     workgroupBarrier();
-    return atomicLoad(&before_[rank]);
+    return atomicLoad(&prefix_[tid]);
 }

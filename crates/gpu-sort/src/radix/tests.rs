@@ -76,7 +76,7 @@ fn random(index: u32) -> u32 {
 }
 
 /// Keys whose rows have few equal digits, none, only those, and many of one.
-const SPREADS: [fn(u32) -> u32; 4] =
+const DISTRIBUTIONS: [fn(u32) -> u32; 4] =
     [random, |i| i % 256 * 0x0101_0101, |_| 0x1234_5678, |i| random(i) & random(!i)];
 
 fn sorter_with(edit: impl FnOnce(&mut Recipe<u32>)) -> RadixSort {
@@ -106,9 +106,9 @@ fn check_pairs(sort: &mut RadixSort, key: fn(u32) -> u32, count: u32, bits: u32)
 
 /// A software adapter runs a team's subgroups one after another, so it guesses wrong on random keys.
 #[test]
-fn right_and_wrong_guesses_give_the_same_order() {
-    let mut sort = sorter_with(|recipe| recipe.guesses = true);
-    for key in SPREADS {
+fn atomic_ranking_and_its_fallback_give_the_same_order() {
+    let mut sort = sorter_with(|recipe| recipe.tries_atomics = true);
+    for key in DISTRIBUTIONS {
         for (count, bits) in [(1, 32), (5 * TILE, 32), (7 * TILE + 5, 13)] {
             check_pairs(&mut sort, key, count, bits);
         }

@@ -5,9 +5,11 @@
 // A team of threads takes a stretch of the tile, one neighbouring key each at a time, and keeps a
 // count of each digit.
 
-const TEAM = 32u;
-const TEAMS = RADIX / TEAM;
-const COUNT_ROWS = TEAMS / COUNTS_IN_CELL;
+const WARP = 32u;
+const WARPS = RADIX / WARP;
+// The banks of workgroup memory.
+const BANKS = 32u;
+const COUNT_ROWS = WARPS / COUNTS_PER_CELL;
 const WINDOW_CELLS = WINDOW * RADIX;
 const CELLS = max(RANKING_ROWS * RADIX, WINDOW_CELLS * KEY_WORDS);
 
@@ -18,12 +20,12 @@ var<workgroup> cells: array<atomic<u32>, CELLS>;
 var<private> keys: array<Key, KEYS>;
 var<private> values: array<u32, KEYS>;
 // With a whole register for each place, the largest tiles of pairs leave room for half as many workgroups.
-const PLACES_IN_WORD = select(1u, 2u, KEYS == 32u && HAS_VALUES);
-var<private> places: array<u32, KEYS / PLACES_IN_WORD>;
+const RANKS_PER_WORD = select(1u, 2u, KEYS == 32u && HAS_VALUES);
+var<private> ranks: array<u32, KEYS / RANKS_PER_WORD>;
 
 // `value`, in a form that the compiler does not recognise. Where two phases work out the same thing
 // for every key, it would hold it all in registers, and leave room for half as many workgroups.
-fn afresh(value: u32) -> u32 {
+fn opaque(value: u32) -> u32 {
     return value + params.zero;
 }
 
@@ -32,90 +34,90 @@ fn has_row(rows: u32, row: u32) -> bool {
     return row < ROW_BLOCK || row / ROW_BLOCK * ROW_BLOCK < rows;
 }
 
-// Where in a tile of `rows` this thread's first key lies. Its others follow `TEAM` apart.
-fn first_of(rank: u32, rows: u32) -> u32 {
-    return rank / TEAM * TEAM * rows + rank % TEAM;
+// Where in a tile of `rows` this thread's first key lies. Its others follow `WARP` apart.
+fn first_index(tid: u32, rows: u32) -> u32 {
+    return tid / WARP * WARP * rows + tid % WARP;
 }
 
 // Rows past `end` are filled up with keys that sort behind the tile's own.
-fn load_keys(first: u32, end: u32, rows: u32, is_whole: bool) {
+fn load_keys(first: u32, end: u32, rows: u32, is_full: bool) {
     @unroll for (var row = 0u; row < KEYS; row++) {
         keys[row] = last_key();
-        if has_row(rows, row) && (is_whole || first + row * TEAM < end) {
-            keys[row] = load_key(first + row * TEAM);
+        if has_row(rows, row) && (is_full || first + row * WARP < end) {
+            keys[row] = load_key(first + row * WARP);
         }
     }
 }
 
-fn count_cell(team: u32, digit: u32) -> u32 {
-    return team / COUNTS_IN_CELL * RADIX + digit;
+fn count_cell(warp: u32, digit: u32) -> u32 {
+    return warp / COUNTS_PER_CELL * RADIX + digit;
 }
 
-fn pack_count(count: u32, team: u32) -> u32 {
-    return count << (team % COUNTS_IN_CELL * 16u);
+fn pack_count(count: u32, warp: u32) -> u32 {
+    return count << (warp % COUNTS_PER_CELL * 16u);
 }
 
-fn unpack_count(cell: u32, team: u32) -> u32 {
-    return select((cell >> (team % 2u * 16u)) & 0xffffu, cell, COUNTS_IN_CELL == 1u);
+fn unpack_count(cell: u32, warp: u32) -> u32 {
+    return select((cell >> (warp % 2u * 16u)) & 0xffffu, cell, COUNTS_PER_CELL == 1u);
 }
 
-fn load_count(team: u32, digit: u32) -> u32 {
-    return unpack_count(atomicLoad(&cells[count_cell(team, digit)]), team);
+fn load_count(warp: u32, digit: u32) -> u32 {
+    return unpack_count(atomicLoad(&cells[count_cell(warp, digit)]), warp);
 }
 
 // Adds one to a count, and returns what it was.
-fn add_to_count(team: u32, digit: u32) -> u32 {
-    return unpack_count(atomicAdd(&cells[count_cell(team, digit)], pack_count(1u, team)), team);
+fn add_to_count(warp: u32, digit: u32) -> u32 {
+    return unpack_count(atomicAdd(&cells[count_cell(warp, digit)], pack_count(1u, warp)), warp);
 }
 
-// Counts each team's digits, and returns how many keys of the tile have the digit `rank`.
-fn count_digits(rank: u32, rows: u32, which: vec4u) -> u32 {
+// Counts each team's digits, and returns how many keys of the tile have the digit `tid`.
+fn count_digits(tid: u32, rows: u32, field: vec4u) -> u32 {
     @unroll for (var row = 0u; row < RANKING_ROWS; row++) {
-        atomicStore(&cells[row * RADIX + rank], 0u);
+        atomicStore(&cells[row * RADIX + tid], 0u);
     }
     workgroupBarrier();
     @unroll for (var row = 0u; row < KEYS; row++) {
         if has_row(rows, row) {
-            let earlier = add_to_count(rank / TEAM, digit_of(keys[row], which));
+            let earlier = add_to_count(tid / WARP, digit_of(keys[row], field));
             if row == 0u {
-                watch_for_crowds(rank, earlier);
+                note_contention(tid, earlier);
             }
         }
     }
     workgroupBarrier();
     var count = 0u;
-    @unroll for (var team = 0u; team < TEAMS; team++) {
-        count += load_count(team, rank);
+    @unroll for (var warp = 0u; warp < WARPS; warp++) {
+        count += load_count(warp, tid);
     }
     return count;
 }
 
 // Gives every key its place, given what `count_digits` returned. Returns the place at which the keys
-// with the digit `rank` start.
-fn place_keys(thread: Thread, rows: u32, which: vec4u, count: u32) -> u32 {
-    let rank = scan_rank(thread);
+// with the digit `tid` start.
+fn rank_keys(thread: Thread, rows: u32, field: vec4u, count: u32) -> u32 {
+    let tid = scan_rank(thread);
     let start = scan_exclusive(thread, count).prefix;
     var next = start;
-    @unroll for (var first = 0u; first < TEAMS; first += COUNTS_IN_CELL) {
+    @unroll for (var first = 0u; first < WARPS; first += COUNTS_PER_CELL) {
         var cell = 0u;
-        @unroll for (var team = first; team < first + COUNTS_IN_CELL; team++) {
-            cell += pack_count(next, team);
-            next += load_count(team, rank);
+        @unroll for (var warp = first; warp < first + COUNTS_PER_CELL; warp++) {
+            cell += pack_count(next, warp);
+            next += load_count(warp, tid);
         }
-        atomicStore(&cells[count_cell(first, rank)], cell);
+        atomicStore(&cells[count_cell(first, tid)], cell);
     }
-    let same_digit = vec4u(afresh(which.x), which.yzw);
-    if !guess_places(rank, rows, same_digit, start) {
-        rank_keys(rank, rows, vec4u(afresh(same_digit.x), which.yzw));
+    let opaque_field = vec4u(opaque(field.x), field.yzw);
+    if !try_atomic_ranking(tid, rows, opaque_field, start) {
+        rank_by_matching(tid, rows, vec4u(opaque(opaque_field.x), field.yzw));
     }
     return start;
 }
 
-fn rank_keys(rank: u32, rows: u32, which: vec4u) {
+fn rank_by_matching(tid: u32, rows: u32, field: vec4u) {
     @unroll for (var block = 0u; block < KEYS; block += ROW_BLOCK) {
         if has_row(rows, block) {
             @unroll for (var row = block; row < block + ROW_BLOCK; row++) {
-                set_place(row, next_place(rank, digit_of(keys[row], which)));
+                set_rank(row, next_rank(tid, digit_of(keys[row], field)));
             }
         }
     }
@@ -123,54 +125,54 @@ fn rank_keys(rank: u32, rows: u32, which: vec4u) {
 
 // Shuffles each row of places alike. Evenly spread keys, such as a count, land a power of two apart, and
 // would otherwise all meet in one bank of workgroup memory.
-fn stagger(place: u32) -> u32 {
-    return place ^ (place / 32u % (RADIX / 32u));
+fn swizzle(rank: u32) -> u32 {
+    return rank ^ (rank / BANKS % (RADIX / BANKS));
 }
 
 // Rows must come in order.
-fn set_place(row: u32, place: u32) {
-    if row % PLACES_IN_WORD == 0u {
-        places[row / PLACES_IN_WORD] = stagger(place);
+fn set_rank(row: u32, rank: u32) {
+    if row % RANKS_PER_WORD == 0u {
+        ranks[row / RANKS_PER_WORD] = swizzle(rank);
     } else {
-        places[row / PLACES_IN_WORD] += stagger(place) << 16u;
+        ranks[row / RANKS_PER_WORD] += swizzle(rank) << 16u;
     }
 }
 
-// The place for `row`, from its word of `places`.
-fn unpack_place(word: u32, row: u32) -> u32 {
-    return select(select(word >> 16u, word & 0xffffu, row % 2u == 0u), word, PLACES_IN_WORD == 1u);
+// The place for `row`, from its word of `ranks`.
+fn unpack_rank(word: u32, row: u32) -> u32 {
+    return select(select(word >> 16u, word & 0xffffu, row % 2u == 0u), word, RANKS_PER_WORD == 1u);
 }
 
 // Puts `word` in the cells if its place is among the rows from `window` on. Each word of a key has its
 // own plane of cells.
-fn deposit(rows: u32, window: u32, plane: u32, place: u32, word: u32) {
-    let cell = place - window * RADIX;
+fn exchange_word(rows: u32, window: u32, plane: u32, rank: u32, word: u32) {
+    let cell = rank - window * RADIX;
     if rows <= WINDOW || WINDOW == KEYS || cell < WINDOW_CELLS {
         atomicStore(&cells[plane * WINDOW_CELLS + cell], word);
     }
 }
 
-fn deposit_keys(rows: u32, window: u32) {
+fn exchange_keys(rows: u32, window: u32) {
     @unroll for (var row = 0u; row < KEYS; row++) {
         if has_row(rows, row) {
-            let place = unpack_place(places[row / PLACES_IN_WORD], row);
+            let rank = unpack_rank(ranks[row / RANKS_PER_WORD], row);
             @unroll for (var word = 0u; word < KEY_WORDS; word++) {
-                deposit(rows, window, word, place, words_of(keys[row])[word]);
+                exchange_word(rows, window, word, rank, words_of(keys[row])[word]);
             }
         }
     }
 }
 
-fn deposit_values(rows: u32, window: u32) {
+fn exchange_values(rows: u32, window: u32) {
     @unroll for (var row = 0u; row < KEYS; row++) {
         if has_row(rows, row) {
-            let place = unpack_place(afresh(places[row / PLACES_IN_WORD]), row);
-            deposit(rows, window, 0u, place, values[row]);
+            let rank = unpack_rank(opaque(ranks[row / RANKS_PER_WORD]), row);
+            exchange_word(rows, window, 0u, rank, values[row]);
         }
     }
 }
 
-fn deposited_key(cell: u32) -> Key {
+fn exchanged_key(cell: u32) -> Key {
     var words = vec2u();
     @unroll for (var word = 0u; word < KEY_WORDS; word++) {
         words[word] = atomicLoad(&cells[word * WINDOW_CELLS + cell]);

@@ -1,9 +1,9 @@
 // For `reduce.wgsl`: a value is the smallest ordered key and its index, then the largest and its index.
 
-const NOWHERE = 0xffffffffu;
+const NO_INDEX = 0xffffffffu;
 
 fn identity_() -> vec4u {
-    return vec4u(0xffffffffu, NOWHERE, 0u, NOWHERE);
+    return vec4u(0xffffffffu, NO_INDEX, 0u, NO_INDEX);
 }
 
 // Of equal keys, the one with the lower index wins.

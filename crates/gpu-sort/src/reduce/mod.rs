@@ -120,7 +120,7 @@ impl<T: Scalar> MinMax<T> {
             fn store_(span: u32, found: vec4u) {
                 positions[0] = found.y;
                 positions[1] = found.w;
-                if found.y != NOWHERE {
+                if found.y != NO_INDEX {
                     values[0] = input[found.y];
                     values[1] = input[found.w];
                 }

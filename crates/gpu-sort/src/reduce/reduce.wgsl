@@ -24,12 +24,12 @@ fn span_size_(count: u32, most: u32) -> u32 {
 
 // Combines this thread's items of the tile at `start`. Memory is fastest a row at a time, but only a
 // run of neighbours keeps the items in order.
-fn combine_items_(start: u32, end: u32, rank: u32, is_whole: bool) -> Value_ {
+fn combine_items_(start: u32, end: u32, tid: u32, is_full: bool) -> Value_ {
     var items: array<Value_, ITEMS_>;
     @unroll for (var i = 0u; i < ITEMS_; i++) {
-        let index = start + select(rank * ITEMS_ + i, i * REDUCERS_ + rank, COMMUTES_);
+        let index = start + select(tid * ITEMS_ + i, i * REDUCERS_ + tid, COMMUTES_);
         items[i] = identity_();
-        if is_whole || index < end {
+        if is_full || index < end {
             items[i] = load_(index);
         }
     }
@@ -41,19 +41,19 @@ fn combine_items_(start: u32, end: u32, rank: u32, is_whole: bool) -> Value_ {
 }
 
 // Combines every thread's value in order. Only the first thread gets the result.
-fn combine_threads_(rank: u32, own: Value_) -> Value_ {
+fn combine_threads_(tid: u32, own: Value_) -> Value_ {
     var value = own;
-    cells_[rank] = value;
+    cells_[tid] = value;
     @unroll for (var level = 0u; level < LEVELS_; level++) {
         const step = 1u << (2u * level);
         workgroupBarrier();
-        if rank % (4u * step) == 0u {
+        if tid % (4u * step) == 0u {
             @unroll for (var i = 1u; i < 4u; i++) {
                 if i * step < REDUCERS_ {
-                    value = combine_(value, cells_[rank + i * step]);
+                    value = combine_(value, cells_[tid + i * step]);
                 }
             }
-            cells_[rank] = value;
+            cells_[tid] = value;
         }
     }
     workgroupBarrier();
@@ -68,24 +68,24 @@ fn main(thread: Thread, group: Workgroup) {
         return;
     }
     let end = min(group.index * size + size, count);
-    let rank = thread.local_index;
+    let tid = thread.local_index;
     var value = identity_();
     for (var start = group.index * size; start < end; start += TILE_) {
         var part: Value_;
         if start + TILE_ <= end {
-            part = combine_items_(start, end, rank, true);
+            part = combine_items_(start, end, tid, true);
         } else {
-            part = combine_items_(start, end, rank, false);
+            part = combine_items_(start, end, tid, false);
         }
         if !COMMUTES_ {
-            part = combine_threads_(rank, part);
+            part = combine_threads_(tid, part);
         }
         value = combine_(value, part);
     }
     if COMMUTES_ {
-        value = combine_threads_(rank, value);
+        value = combine_threads_(tid, value);
     }
-    if rank == 0u {
+    if tid == 0u {
         store_(group.index, value);
     }
 }

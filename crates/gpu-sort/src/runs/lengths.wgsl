@@ -2,7 +2,7 @@
 // writes the last offset, which no other reads.
 fn main(thread: Thread, group: Workgroup) {
     let runs = run_count[0];
-    for (var run = thread.index; run < runs; run += group.count * 256u) {
+    for (var run = thread.index; run < runs; run += group.count * WG_SIZE_) {
         var end = group.items;
         if run + 1u < runs {
             end = offsets[run + 1u];

@@ -1,7 +1,7 @@
 // One workgroup finds the bin that holds the k-th item, and narrows `selection` to it. It leaves the
 // bins zero for the next level.
 
-const BINS_PER_THREAD = BINS / 256u;
+const BINS_PER_THREAD = BINS / WG_SIZE_;
 
 fn main(thread: Thread, group: Workgroup) {
     let level = params.level;

@@ -16,12 +16,12 @@ fn count_before(in_scratch: bool, start: u32, end: u32, key: Key, came_before: b
     return low - start;
 }
 
-fn merge_piece(piece: Piece, levels_left: u32, rank: u32) {
+fn merge_piece(piece: Piece, levels_left: u32, tid: u32) {
     // The last level writes the caller's buffers.
     let in_scratch = levels_left % 2u == 1u;
     let own_run = (piece.start - piece.list_start) / params.run;
     let first_run = own_run / WAYS * WAYS;
-    for (var index = piece.start + rank; index < min(piece.start + PIECE, piece.list_end); index += 256u) {
+    for (var index = piece.start + tid; index < min(piece.start + PIECE, piece.list_end); index += WG_SIZE_) {
         let key = load_key_from(in_scratch, index);
         var place = index - (own_run - first_run) * params.run;
         for (var run = first_run; run < first_run + WAYS; run++) {
@@ -37,8 +37,8 @@ fn merge_piece(piece: Piece, levels_left: u32, rank: u32) {
 
 fn main(thread: Thread, group: Workgroup) {
     let count = min(tallies[MERGED_PIECES], arrayLength(&merged_pieces));
-    for (var which = group.index; which < count; which += group.count) {
-        let piece = merged_pieces[which];
+    for (var index = group.index; index < count; index += group.count) {
+        let piece = merged_pieces[index];
         let levels = levels_for(piece.list_end - piece.list_start);
         if params.level < levels {
             merge_piece(piece, levels - params.level, thread.local_index);

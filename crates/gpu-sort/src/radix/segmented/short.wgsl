@@ -38,17 +38,17 @@ fn list_of(item: u32) -> u32 {
 }
 
 // Sorts the lists that lie wholly among the `SHORT` items from `round` on.
-fn sort_round(rank: u32, round: u32, total: u32) {
-    let list = list_of(round + rank);
+fn sort_round(tid: u32, round: u32, total: u32) {
+    let list = list_of(round + tid);
     let first = firsts[list] - round;
     let end = firsts[list + 1u] - round;
-    let has_item = round + rank < total && end <= SHORT;
+    let has_item = round + tid < total && end <= SHORT;
     var key = Key();
     var value = 0u;
     if has_item {
-        key = data_keys[list_starts[list] + rank - first];
-        value = load_value(list_starts[list] + rank - first);
-        round_keys[rank] = ordered(key);
+        key = data_keys[list_starts[list] + tid - first];
+        value = load_value(list_starts[list] + tid - first);
+        round_keys[tid] = ordered(key);
     }
     workgroupBarrier();
     storageBarrier();
@@ -56,22 +56,22 @@ fn sort_round(rank: u32, round: u32, total: u32) {
     if has_item {
         var place = list_starts[list];
         for (var other = first; other < end; other++) {
-            place += u32(goes_before(round_keys[other], ordered(key), other < rank));
+            place += u32(goes_before(round_keys[other], ordered(key), other < tid));
         }
         data_keys[place] = key;
         store_value(place, value);
     }
-    if rank == SHORT - 1u {
+    if tid == SHORT - 1u {
         next_round = round + select(first, SHORT, end <= SHORT);
     }
 }
 
 fn main(thread: Thread, group: Workgroup) {
-    let rank = scan_rank(thread);
-    let list = group.index * LISTS + rank;
+    let tid = scan_rank(thread);
+    let list = group.index * LISTS + tid;
     var start = 0u;
     var length = 0u;
-    if rank < LISTS && list < group.items {
+    if tid < LISTS && list < group.items {
         start = min(offsets[list], params.capacity);
         length = clamp(offsets[list + 1u], start, params.capacity) - start;
     }
@@ -79,15 +79,15 @@ fn main(thread: Thread, group: Workgroup) {
         cut_into_pieces(start, start + length);
     }
     let scan = scan_exclusive(thread, select(0u, length, length > 1u && length <= SHORT));
-    if rank <= LISTS {
-        firsts[rank] = scan.prefix;
+    if tid <= LISTS {
+        firsts[tid] = scan.prefix;
     }
-    if rank < LISTS {
-        list_starts[rank] = start;
+    if tid < LISTS {
+        list_starts[tid] = start;
     }
 
     let total = workgroupUniformLoad(&firsts[LISTS]);
     for (var round = 0u; round < total; round = workgroupUniformLoad(&next_round)) {
-        sort_round(rank, round, total);
+        sort_round(tid, round, total);
     }
 }
