@@ -46,6 +46,10 @@ pub struct DrawArguments {
 
 impl DrawArguments {
     /// Arguments that draw nothing until they are written.
+    ///
+    /// # Errors
+    ///
+    /// If the device refuses the kernel or its buffers.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let shader = Shader::new("draw arguments", include_str!("draw.wgsl"))
             .workgroup_size([1])
@@ -63,6 +67,11 @@ impl DrawArguments {
     }
 
     /// Records writing the arguments that draw `count` items.
+    ///
+    /// # Errors
+    ///
+    /// If `draw` has no items in an instance, an instance could have more than `u32::MAX` vertices, or
+    /// the count's word lies outside its buffer.
     pub fn write<'c>(
         &self,
         batch: &mut Batch<'_>,

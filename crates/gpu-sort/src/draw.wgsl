@@ -1,4 +1,5 @@
-// The other three arguments stay zero.
+// One thread reads the item count from `counts`, and writes the vertex and instance counts to
+// `arguments`. The other three arguments stay zero.
 fn main(thread: Thread) {
     let count = clamp(counts[params.word], params.count_range.x, params.count_range.y);
     let items = params.items_per_instance;

@@ -1,3 +1,5 @@
+// Functions that turn numbers into `u32` keys of the same order. They need no slots.
+
 // In the order of Rust's `total_cmp`. `~key_from_f32(value)` has the opposite order.
 // Only a NaN gives all ones or zero.
 fn key_from_f32(value: f32) -> u32 {

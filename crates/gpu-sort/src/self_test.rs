@@ -25,7 +25,7 @@ pub const SELF_TEST: &[Check] = &[
 /// crates. With no subgroups it compiles nothing, and passes.
 pub const FAST_TIER_CHECK: Check = Check::new("subgroup tier", |gpu| Box::pin(fast_tier(gpu)));
 
-/// Tiles enough to race each other on a GPU, the last of them ragged.
+/// Enough words for tiles to race on a GPU, with a partial last tile.
 fn words(gpu: &Gpu) -> Vec<u32> {
     let count = if is_software(gpu) { 20_011 } else { 300_007 };
     (0..count).map(scrambled).collect()

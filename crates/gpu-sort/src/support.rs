@@ -10,7 +10,7 @@ use crate::MAX_COUNT;
 /// The threads of a workgroup, in every kernel that does not say otherwise.
 pub(crate) const THREADS: u32 = WorkgroupScan::THREADS;
 
-/// A shader of [`THREADS`] threads that writes its workgroup memory before it reads it.
+/// A shader of [`THREADS`] threads, `WG_SIZE_` in WGSL. Its workgroup memory is not zeroed.
 pub(crate) fn shader(label: &str, wgsl: &'static str) -> Shader {
     Shader::new(label, wgsl)
         .workgroup_size([THREADS])
@@ -37,8 +37,7 @@ pub(crate) fn striding_workgroups(gpu: &Gpu) -> u32 {
     if is_software(gpu) { 32 } else { 512 }
 }
 
-/// How many workgroups can start and find nothing to do, in the time that wgpu takes to validate an
-/// indirect dispatch.
+/// The most idle workgroups that cost less to launch than the validation of an indirect dispatch.
 pub(crate) fn spare_workgroups(gpu: &Gpu) -> u32 {
     if is_software(gpu) { 4 } else { 4096 }
 }
@@ -53,7 +52,7 @@ pub(crate) fn check_count(count: Count<'_>) -> Result<()> {
     check_limit("the number of items", count.max(), "gpu_sort::MAX_COUNT", MAX_COUNT)
 }
 
-/// Holds a count that the GPU wrote to the capacity of `buffer`, and checks any other against it.
+/// Clamps a count that the GPU wrote to the capacity of `buffer`. A count that the CPU knows must fit.
 pub(crate) fn fit<'c, T: Element>(count: Count<'c>, buffer: &Buffer<T>) -> Result<Count<'c>> {
     match count.word() {
         Some((counts, word)) => Ok(Count::on_gpu(counts, word, count.max().min(buffer.capacity()))),
@@ -122,14 +121,15 @@ pub(crate) struct UserFunctions<'a> {
     pub(crate) shader: &'a Shader,
     /// What it must declare, as an error shows it.
     pub(crate) signatures: &'a str,
-    /// The only calls of those functions. At module scope, no local name can hide them.
+    /// Wrappers that make the only calls of those functions, where no local name can shadow them.
     pub(crate) calls: &'a str,
 }
 
 impl UserFunctions<'_> {
     const CALLS_LABEL: &'static str = "calls of the user's functions";
 
-    /// Builds `shader` around the functions. A fault in one of the calls is a wrong signature.
+    /// Compiles `shader` with the user's functions. An error in a wrapper is reported as a wrong
+    /// signature.
     pub(crate) fn kernel(&self, gpu: &Gpu, shader: Shader) -> Result<Kernel> {
         let shader = shader.include(self.shader).source(Self::CALLS_LABEL, self.calls.to_owned());
         Kernel::new(gpu, &shader).map_err(|error| match error {

@@ -114,7 +114,7 @@ fn check_random_cases<K: Compare>(
 /// Sizes, patterns and then every option at random, for one way of building the sorter.
 fn check_sorter(gpu: &Gpu, tier: Tier, keys_per_thread: u32, forms: &'static [Form]) {
     let mut sort = sorter::<u32>(gpu, tier, keys_per_thread);
-    // A row, a team's stretch, a window, tiles, and the tiles of one look back.
+    // A row, a warp's part of a tile, a window, tiles, and the tiles of one look back.
     let tile = 256 * keys_per_thread;
     let boundaries = [32, 256, tile / 8, 2048, tile / 2, tile, 2 * tile, 4 * tile];
     for (count, count_on_gpu) in

@@ -1,4 +1,5 @@
-// The camera is at the origin, and looks along +z through a right angle.
+// The key function: returns the depth key of one of `particles`, or all ones if it is out of view. The
+// camera is at the origin and looks along +z, with a 90° field of view.
 
 fn key(index: u32) -> u32 {
     let particle = particles[index];

@@ -1,3 +1,6 @@
+// Draws each instance as a disc: the one of `particles` that `order` names. A vertex is a corner of its
+// quad.
+
 struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) offset: vec2f,

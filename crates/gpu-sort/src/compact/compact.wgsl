@@ -1,5 +1,6 @@
-// A workgroup takes one tile, and places the items that it keeps behind those of the earlier tiles.
-// It reads and writes through two functions:
+// Single-pass compaction. A workgroup takes one tile, and writes the items that it keeps after those of
+// the earlier tiles, whose number it finds by look-back in `status_`. The last tile writes the number
+// kept to `total_`. Items are read and written through two functions:
 //
 //   fn key_(index: u32) -> u32                  `params.invalid_key` drops the item
 //   fn keep_(place: u32, index: u32, key: u32)  stores an item that is kept
@@ -9,7 +10,7 @@ var<workgroup> kept_: array<array<atomic<u32>, 8>, 32>;
 // For each of those words: how many items of the tile are kept before it, and the word itself.
 var<workgroup> words_: array<array<vec2u, 8>, 32>;
 
-// A late tile is never the last one, so it is full.
+// The look-back's fallback. A late tile is never the last one, so it is full.
 fn recount_(thread: Thread, group: Workgroup, tile: u32) -> u32 {
     var kept = 0u;
     for (var row = 0u; row < ITEMS_; row++) {

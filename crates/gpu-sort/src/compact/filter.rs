@@ -8,7 +8,7 @@ use crate::support::ballot;
 /// At most 32, so that a tile has no more words of flags than threads.
 const ITEMS_PER_THREAD: u32 = 16;
 
-/// Numbers the items that are kept, in their order, in a single pass.
+/// A stable, single-pass compaction, generic over how items are tested and stored.
 #[derive(Debug)]
 pub(crate) struct Filter {
     chain: Chain,

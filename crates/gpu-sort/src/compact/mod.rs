@@ -50,6 +50,11 @@ impl Compact {
     /// It can call the [`key_functions`], and `params.invalid_key` is the key that drops an item. It may
     /// be called more than once for an index and must give the same key each time. The compaction
     /// itself binds four storage buffers, of the eight that default limits allow.
+    ///
+    /// # Errors
+    ///
+    /// If the WGSL does not compile, lacks that function or binds too many buffers, or if the options
+    /// ask for subgroups and the device has none.
     pub fn new(gpu: &Gpu, key: &Shader, options: &CompactOptions) -> Result<Self> {
         let key = UserFunctions {
             shader: key,
@@ -77,8 +82,13 @@ impl Compact {
     /// Records compacting the indices below `count` into the start of `keys` and `indices`, and
     /// returns how many were kept. `args` fills the slots of the key function.
     ///
-    /// Both buffers need room for `count` elements; a count that the GPU wrote is held to the capacity
+    /// Both buffers need room for `count` elements; a count that the GPU wrote is clamped to the capacity
     /// of the smaller. Elements past the kept ones are untouched.
+    ///
+    /// # Errors
+    ///
+    /// If a buffer has no room for a `count` that the CPU knows or is given twice, `args` does not fill
+    /// the slots, or the count is past [`MAX_COUNT`](crate::MAX_COUNT).
     pub fn compact<'c>(
         &self,
         batch: &mut Batch<'_>,

@@ -1,4 +1,4 @@
-// Zeroes one bin. Clearing by a command would ask the caller's buffer for another usage flag.
+// A thread zeroes one of `bins`. `clear_buffer` would need `COPY_DST` on the caller's buffer.
 fn main(thread: Thread) {
     if thread.index < thread.count {
         bins[thread.index] = 0u;

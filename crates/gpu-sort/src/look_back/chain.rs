@@ -9,12 +9,12 @@ use gpu_core::{
 use super::LookBack;
 use crate::support::{THREADS, check_count, shader, spare_workgroups};
 
-/// The words of status for each tile. Tiles that shared a sector of the cache would wait for each
-/// other's reads.
+/// The words of status for each tile: one 32-byte cache sector, since tiles that shared one would
+/// contend.
 const STRIDE: u32 = 8;
 /// The rows of status before the tiles' own.
 const HEADER_ROWS: u32 = 16;
-/// The rows that there is room for at first.
+/// The initial capacity of the status, in rows.
 const FIRST_ROWS: u32 = 1024;
 
 const ZERO_TOTAL: &str = "fn main(thread: Thread) { if thread.count == 0u { total_[0] = 0u; } }";
@@ -64,8 +64,8 @@ impl Chain {
             .write::<u32>("total_")
     }
 
-    /// Has `scan` record one scan of `count` items. It is given a size with a workgroup for each tile,
-    /// and the arguments for the slots that [`shader`](Self::shader) adds.
+    /// Sizes the status for `count` items, then calls `scan` to dispatch. `scan` gets a size with a
+    /// workgroup for each tile, and the arguments for the slots that [`shader`](Self::shader) adds.
     pub(crate) fn record<'c>(
         &self,
         batch: &mut Batch<'_>,

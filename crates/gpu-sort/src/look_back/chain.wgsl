@@ -1,16 +1,19 @@
-// What the prefix sum and compaction share: a workgroup takes one tile of `ITEMS_` items a thread, in
-// a single dispatch.
+// The state of a single-pass chained scan, for the prefix sum and compaction. A workgroup takes one
+// tile of `ITEMS_` items a thread, and calls `select_copy_` before its look-back and
+// `clear_other_copy_` after.
 //
-// No dispatch zeroes the tiles' status beforehand. There are two copies of it, and each scan uses one
-// while it zeroes the other. Only the GPU knows whose turn it is, since an encoder may be dropped.
+// The status is double-buffered, which saves a dispatch to clear it: each scan uses one copy and zeroes
+// the other. The GPU tracks which is current, since the CPU cannot know whether an encoder was
+// submitted.
 //
 // `status_` has a row of `STRIDE_` words for each tile, which holds its channels in both copies. Before
 // those comes a header with the tickets and these words:
 
-// How many workgroups of this scan have joined it, and in the top bit the copy that it uses.
+// How many workgroups of this scan have called `select_copy_`. The top bit is the current copy.
 const ARRIVALS_ = 1u;
 const COPY_BIT_ = 1u << 31u;
-// For each copy, how many tiles used it last. They lie a cache line or more from the busy `ARRIVALS_`.
+// Two words: how many tiles last used each copy. They lie a cache line or more from the contended
+// `ARRIVALS_`.
 const USED_TILES_ = HEADER_ROWS_ / 2u * STRIDE_;
 
 // The first tiles, up to this many, share the zeroing.
@@ -25,8 +28,9 @@ fn tiles_(group: Workgroup) -> u32 {
     return (group.items + TILE_ - 1u) / TILE_;
 }
 
-// Finds out which copy to use. A barrier must follow before `publish_`. This waits for memory, so it
-// is best called once the tile's own loads are under way.
+// Sets `copy_` and `stale_tiles_`. The last workgroup to arrive switches copies for the next scan. A
+// barrier must follow before `publish_`. Call it after issuing the tile's loads, to overlap the
+// latency.
 fn select_copy_(thread: Thread, tile: u32, tiles: u32) {
     if thread.local_index == 0u {
         var used = vec2u();
@@ -59,7 +63,7 @@ fn index_in_copy_(copy: u32, tile: u32, channel: u32) -> u32 {
     return (HEADER_ROWS_ + tile) * STRIDE_ + copy * CHANNELS_ + channel;
 }
 
-// What `look_back.wgsl` asks for.
+// The functions that `look_back.wgsl` expects.
 
 fn status_index_(tile: u32, channel: u32) -> u32 {
     return index_in_copy_(copy_, tile, channel);

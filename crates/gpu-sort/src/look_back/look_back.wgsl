@@ -1,16 +1,18 @@
-// Adds up the counts of all earlier tiles, while those tiles are still running. A tile has a count in
-// each of several channels: the sort has one for every digit, and compaction has a single one.
+// Provides `look_back_`: the exclusive prefix of a tile's count over all earlier tiles, within one
+// dispatch. A tile has one count in each channel: the sort has a channel for each digit, and compaction
+// has one in all.
 //
 // This is the decoupled look-back of Merrill and Garland (2016) with the decoupled fallback of Smith,
 // Levien and Owens (2025): a workgroup waits for a bounded time, then counts the late tile itself.
 // So workgroups can start in any order, though they are fastest in the order of their tiles.
 //
-// WGSL's atomics order nothing around them, so a status is one word that says everything: a count,
-// whether it includes all earlier tiles, and the parity of the pass that wrote it. Every tile writes
-// its status in every pass, so one with the other parity is not there yet.
+// WGSL's atomics are relaxed, so a status packs everything in one word: a 30-bit count, `INCLUSIVE_` if
+// that is the inclusive prefix and not the tile's aggregate, and the parity of the pass that wrote it.
+// Every tile writes its status in every pass, so the other parity means "not ready", and nothing is
+// cleared between passes.
 //
-// `status_` starts as zeros, and its first word hands out tickets. The thread of rank r serves channel
-// r % CHANNELS_. The kernel declares:
+// `status_` starts as zeros, and its first word is the ticket counter that assigns tiles. Thread `tid`
+// serves channel `tid % CHANNELS_`. The kernel declares:
 //
 //   fn status_index_(tile: u32, channel: u32) -> u32
 //   fn stage_() -> u32       how many passes have used those words since they were zero
@@ -25,23 +27,23 @@
 const PARITY_ = 1u << 31u;
 const INCLUSIVE_ = 1u << 30u;
 
-// The result, for each channel. `recount_` may borrow it.
+// The result of `look_back_`, for each channel. `recount_` may use it as scratch.
 var<workgroup> prefix_: array<atomic<u32>, CHANNELS_>;
 // The highest `Search_.remaining` of any thread, doubled, plus one if that tile is late.
 var<workgroup> unfinished_: atomic<u32>;
-// A word on its way to every thread. Older browsers refuse a uniform load of an atomic.
+// Broadcasts a word to every thread. Older browsers refuse a uniform load of an atomic.
 var<workgroup> broadcast_: u32;
 
-// The tiles below `remaining` are still to be added to `sum`.
+// The progress of one channel's look-back: the tiles below `remaining` are still to be added to `sum`.
 struct Search_ {
     remaining: u32,
     sum: u32,
-    // Whether the search gave up waiting for the last of them.
+    // Whether the search gave up waiting for tile `remaining - 1`.
     is_late: bool,
 }
 
-// Which of `tiles` is this workgroup's. Exactly that many workgroups call it, before anything else
-// here, and a barrier must follow before `look_back_`.
+// Returns this workgroup's tile. Exactly `tiles` workgroups must call it, before any other function of
+// this file, and a barrier must follow before `look_back_`.
 fn take_tile_(thread: Thread, group: Workgroup, tiles: u32) -> u32 {
     if thread.local_index == 0u {
         atomicStore(&unfinished_, 0u);
@@ -62,15 +64,17 @@ fn parity_() -> u32 {
     return select(PARITY_, 0u, stage_() % 2u == 1u);
 }
 
-// Tells later tiles this one's own count. The sooner, the less they wait.
+// Publishes this tile's status in channel `tid`: its aggregate, or `INCLUSIVE_` with its inclusive
+// prefix.
 fn publish_(tile: u32, tid: u32, state: u32) {
     if tid < channels_() {
         store_status_(status_index_(tile, tid), parity_() | state);
     }
 }
 
-// Leaves in `prefix_` the sum of the earlier tiles' counts, modulo 2^30, plus `base`. `count` is what
-// this tile published. Every thread calls it, and it ends with a barrier.
+// Sets `prefix_` to `base` plus the sum of the earlier tiles' counts modulo 2^30, and publishes the
+// inclusive prefix. `count` is the aggregate that this tile published. All threads must call it, and it
+// ends with a barrier.
 fn look_back_(thread: Thread, group: Workgroup, tid: u32, tile: u32, count: u32, base: u32) {
     var found = Search_();
     if tid % CHANNELS_ < channels_() {
@@ -94,6 +98,7 @@ fn look_back_(thread: Thread, group: Workgroup, tid: u32, tile: u32, count: u32,
         if unfinished == 0u {
             break;
         }
+        // The fallback: the whole workgroup recounts the late tile.
         if unfinished % 2u == 1u {
             let late = unfinished / 2u - 1u;
             let late_count = recount_(thread, group, late);

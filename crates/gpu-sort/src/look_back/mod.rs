@@ -7,18 +7,18 @@ use gpu_core::{Gpu, Shader, wgpu};
 use crate::support::{THREADS, is_software};
 pub(crate) use chain::Chain;
 
-/// Reads that find a tile missing before it is recounted. Together they take longer than a recount.
+/// How often a status is polled before its tile is recounted. That many polls outlast a recount.
 const MAX_SPINS: u32 = 64;
 
 const STATUS: &str = "
 fn load_status_(index: u32) -> u32 { return atomicLoad(&status_[index]); }
 fn store_status_(index: u32, state: u32) { atomicStore(&status_[index], state); }";
-/// naga writes those two as plain HLSL loads and stores, which other workgroups may never see.
+/// naga turns atomic loads and stores into plain HLSL ones, which other workgroups may never see.
 const STATUS_FOR_HLSL: &str = "
 fn load_status_(index: u32) -> u32 { return atomicOr(&status_[index], 0u); }
 fn store_status_(index: u32, state: u32) { atomicExchange(&status_[index], state); }";
 
-/// How tiles tell each other their counts.
+/// The configuration of a decoupled look-back.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LookBack {
     /// The counts that a tile has: a power of two, up to [`THREADS`].
@@ -27,9 +27,9 @@ pub(crate) struct LookBack {
     pub(crate) reach: u32,
     /// Whether workgroups take tiles in the order in which they start.
     ///
-    /// A software adapter gives each of its threads one long stretch of the grid. Without tickets, all
-    /// but the first would recount every tile before theirs, and Debian's lavapipe would end that loop
-    /// early without a word. GPUs start workgroups nearly in order, and are spared the round trip.
+    /// A software adapter gives each CPU thread a long range of workgroups. Without tickets, all but
+    /// the first would recount every earlier tile, and Debian's lavapipe silently ends loops that long.
+    /// GPUs start workgroups nearly in order, so they skip the ticket's atomic.
     pub(crate) tickets: bool,
     /// The WGSL that reads and writes a tile's status.
     pub(crate) status: &'static str,
@@ -43,7 +43,7 @@ impl LookBack {
         Self { channels, reach, tickets: is_software(gpu), status }
     }
 
-    /// Declares what `look_back.wgsl` does, and the slot `status_`.
+    /// `look_back.wgsl` with the search that suits the channels, and the slot `status_`.
     pub(crate) fn shader(&self) -> Shader {
         let search = match self.channels {
             THREADS => include_str!("search_alone.wgsl"),

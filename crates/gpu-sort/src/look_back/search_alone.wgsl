@@ -1,5 +1,6 @@
-// With as many channels as threads, each thread walks back through its own. It reads several tiles at
-// a time, since a read takes long enough for many more to start.
+// Provides `search_` for `look_back.wgsl`, where each thread has its own channel. The thread walks back
+// to an inclusive prefix, or gives up after `MAX_SPINS_` waits. It loads `REACH_` statuses at a time,
+// since many more tiles start during the latency of one load.
 fn search_(start: Search_, channel: u32) -> Search_ {
     var found = Search_(start.remaining, start.sum, true);
     var waits = 0u;

@@ -1,6 +1,8 @@
-// With few channels, the threads of a channel each read a different one of the last `REACH_` tiles.
+// Provides `search_` for `look_back.wgsl`, where there are few channels. A channel's threads each read
+// one of the previous `REACH_` tiles, in parallel. All threads must call it.
 
-// Where each channel's search stops, in half tiles back: before a late tile, or after an inclusive one.
+// Where each channel's search stops: twice the distance to the nearest late or inclusive tile, plus one
+// if it is inclusive, and so part of the sum.
 var<workgroup> stops_: array<atomic<u32>, CHANNELS_>;
 var<workgroup> sums_: array<atomic<u32>, CHANNELS_>;
 

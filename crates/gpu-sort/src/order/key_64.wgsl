@@ -11,8 +11,8 @@ fn key_of(words: vec2u) -> Key {
     return words;
 }
 
-// Shifts wrap around at 32, so the high word moves up in two steps. What this leaves past bit 63 of
-// the key is not zero.
+// WGSL takes shift counts modulo 32, so the high word is shifted in two steps. Bits of the result from
+// past bit 63 of the key are garbage, which the caller masks off.
 fn bits_from(key: Key, shift: u32) -> u32 {
     return (select(key.x, key.y, shift >= 32u) >> (shift % 32u)) | ((key.y << 1u) << (31u - shift % 32u));
 }

@@ -9,7 +9,7 @@ use crate::support::{fit, may_use_fxc};
 /// their own runs use different banks.
 const WINDOW: u32 = 7;
 const ITEMS_PER_THREAD: u32 = 3 * WINDOW;
-/// A sum is wider than a status, and is split in two.
+/// A 32-bit sum does not fit in a status's 30 bits, so it is split over two channels.
 const CHANNELS: u32 = 2;
 
 /// How a [`PrefixSum`] is built.
@@ -31,7 +31,7 @@ impl PrefixSumOptions {
 /// every 168 elements.
 ///
 /// The output may be the input, which is then read twice. Elements past the count are untouched, and
-/// a count that the GPU wrote is held to the capacity of the smaller buffer.
+/// a count that the GPU wrote is clamped to the capacity of the smaller buffer.
 #[derive(Debug)]
 pub struct PrefixSum {
     chain: Chain,
@@ -42,6 +42,10 @@ pub struct PrefixSum {
 
 impl PrefixSum {
     /// Compiles the kernels.
+    ///
+    /// # Errors
+    ///
+    /// If the options ask for subgroups and the device has none.
     pub fn new(gpu: &Gpu, options: &PrefixSumOptions) -> Result<Self> {
         Self::with_look_back(gpu, options, LookBack::new(gpu, CHANNELS))
     }
@@ -69,6 +73,11 @@ impl PrefixSum {
     }
 
     /// Records `output[i] = input[0] + ... + input[i - 1]` for the first `count` elements.
+    ///
+    /// # Errors
+    ///
+    /// If a buffer is too short for a count that the CPU knows, or the count is past
+    /// [`MAX_COUNT`](crate::MAX_COUNT).
     pub fn exclusive<'c>(
         &self,
         batch: &mut Batch<'_>,
@@ -80,6 +89,10 @@ impl PrefixSum {
     }
 
     /// Records `output[i] = input[0] + ... + input[i]` for the first `count` elements.
+    ///
+    /// # Errors
+    ///
+    /// As for [`exclusive`](Self::exclusive).
     pub fn inclusive<'c>(
         &self,
         batch: &mut Batch<'_>,

@@ -1,7 +1,8 @@
-// A workgroup reads one tile through `amount`, and writes its running totals to `output`.
+// A single-pass scan. A workgroup reads one tile through `amount`, finds the earlier tiles' sum by
+// look-back in `status_`, and writes its prefix sums to `output`. The last tile writes `total_`.
 
-// Memory is fastest a row at a time, while a thread scans a run of neighbours. This turns one into
-// the other and back, for `WINDOW` rows at a time.
+// Transposes `WINDOW` rows between the striped layout, in which loads and stores coalesce, and the
+// blocked layout, in which a thread scans consecutive items.
 var<workgroup> cells: array<u32, WINDOW * WG_SIZE_>;
 // This thread's column of the tile: first the amounts, then their running totals within the tile.
 var<private> column: array<u32, ITEMS_>;
@@ -60,7 +61,7 @@ fn main(thread: Thread, group: Workgroup) {
     let sum = scan__exclusive(thread, own_sum).total;
     publish_(tile, tid, channel_of(sum, tid));
 
-    // The earlier tiles have this long to publish theirs.
+    // Scanning the tile before the look-back gives earlier tiles time to publish.
     var carry = 0u;
     @unroll for (var window = 0u; window < ITEMS_; window += WINDOW) {
         carry = scan_window(thread, window, carry);

@@ -1,7 +1,8 @@
-// The sum of a tile, as the look-back takes it. `amount(index)` reads the input.
+// Provides a tile's sum in the look-back's format, and `recount_`. It expects `amount(index)`, which
+// reads the input.
 
-// A channel adds modulo 2^30. So the first has a sum's high 30 bits, which may wrap around, and the
-// second its low two, of which there are too few tiles to overflow.
+// A channel adds modulo 2^30, so a 32-bit sum takes two. Channel 0 has the high 30 bits, which may wrap
+// around. Channel 1 has the low two bits, and there are too few tiles for their sum to overflow.
 fn channel_of(sum: u32, tid: u32) -> u32 {
     return select(sum / 4u, sum % 4u, tid % 2u == 1u);
 }

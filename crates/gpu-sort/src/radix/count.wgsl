@@ -1,8 +1,8 @@
-// A workgroup strides over the keys, and adds the counts of their digits for every pass to `totals`.
-// It also resets the status of the tiles and of their groups.
+// Onesweep's upfront histogram. A workgroup strides over chunks of `keys_in`, and adds the digit counts
+// for every pass to `totals`. It also resets its share of `status`, the look-back's state.
 //
-// An odd number of passes would end in the scratch. Since the keys are read here anyway, they are then
-// copied there with their values, and the passes start from the scratch instead.
+// An odd number of passes would end in the scratch. In that case this kernel also copies `keys_in` and
+// `values_in` to `keys_out` and `values_out`, and the passes start from the scratch.
 
 const CHUNK = COUNTED_ROWS * RADIX;
 // The position of `PARITY_` in a status of `look_back.wgsl`.
@@ -60,7 +60,7 @@ fn main(thread: Thread, group: Workgroup) {
     let tiles = tiles_for(group.items);
     let groups = select(0u, (tiles + GROUP - 1u) / GROUP, has_groups(tiles));
     for (var row = group.index; row <= tiles + groups * MAX_PASSES; row += group.count) {
-        // Every other row of a group is for a pass whose parity is 0, and starts with the other one.
+        // Every status starts as not ready. Odd passes publish parity 0, so their groups start at 1.
         status[row * RADIX + tid] = u32(row > tiles && (row - tiles) % 2u == 0u) << PARITY_SHIFT;
     }
     let chunks = (group.items + CHUNK - 1u) / CHUNK;
@@ -72,7 +72,7 @@ fn main(thread: Thread, group: Workgroup) {
     }
     workgroupBarrier();
 
-    // From the last key to the first, which the first pass then finds still in the cache.
+    // Chunks go from last to first, so that the first pass finds its first keys still in the cache.
     for (var step = group.index; step < chunks; step += group.count) {
         let start = (chunks - 1u - step) * CHUNK;
         if start + CHUNK <= group.items {

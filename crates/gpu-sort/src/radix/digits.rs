@@ -21,13 +21,13 @@ impl Digits {
     pub(super) fn new(comparison: &Comparison) -> Self {
         let mut shift = comparison.bits.start;
         let bits = comparison.bits.end - shift;
-        // Even no bits take a pass, in which an argsort makes its indices.
+        // Zero bits still take one pass, in which an argsort makes its indices.
         let passes = bits.div_ceil(DIGIT_BITS).max(1);
         let mut each = DigitTable::default();
         for (pass, digit) in (0..passes).zip(&mut each) {
-            // Digits of even width have the fewest buckets, and so the longest runs to write.
-            // The wider ones come first: a pass updates the status of its own digits only, and the
-            // next would take a stale one for its own.
+            // Equal widths give the fewest buckets, and so the longest coalesced writes. Wider digits
+            // come first: a pass writes the status of its own channels only, so a wider pass after it
+            // would mistake a stale status for a ready one.
             let width = (bits + passes - 1 - pass) / passes;
             let flip = comparison.flip.unbounded_shr(shift).to_le_bytes()[0];
             *digit = [shift, flip.into(), (1 << width) - 1, 0];

@@ -8,14 +8,14 @@ use super::ranking::{RADIX, Side};
 use crate::Key;
 use crate::support::{spare_workgroups, striding_workgroups};
 
-/// One sort, checked.
+/// The validated arguments of one sort.
 pub(super) struct Job<'a, K: Key> {
     pub(super) data: Side<'a, K>,
     pub(super) scratch: Side<'a, K>,
     pub(super) count: Count<'a>,
     pub(super) digits: Digits,
     pub(super) make_indices: bool,
-    /// Whether the data is first copied to the scratch, for an odd number of passes to bring back.
+    /// Whether the data is first copied to the scratch, so that an odd number of passes ends in `data`.
     pub(super) starts_in_scratch: bool,
 }
 
@@ -24,11 +24,11 @@ pub(super) struct Engine<K> {
     pub(super) recipe: Recipe<K>,
     find_starts: Kernel,
     kernels: Variants<Variant, Kernels>,
-    /// The most keys that it has been readied for, which sets the size of a tile.
+    /// The number of keys that `status` is sized for. It also decides the size of a tile.
     capacity: u32,
     /// How many keys have each digit, for each pass. Zero between sorts.
     totals: Buffer<u32>,
-    /// Where those keys start.
+    /// The exclusive scan of `totals`: the first output index of each digit.
     starts: Buffer<u32>,
     /// A word for each digit of each tile, and of each group of tiles in each pass.
     status: Buffer<u32>,
@@ -65,7 +65,7 @@ impl<K: Key> Engine<K> {
         let keys_per_thread = self.recipe.keys_per_thread(capacity);
         let tiles = self.most_tiles(capacity, keys_per_thread);
         let groups = tiles.min(most_grouped_tiles(keys_per_thread)).div_ceil(GROUP);
-        // The first row is the tickets'.
+        // The first row holds the ticket counter.
         (1 + tiles + groups * Recipe::<K>::MAX_PASSES) * RADIX
     }
 
@@ -105,7 +105,8 @@ impl<K: Key> Engine<K> {
         let (tiles, most_for_short_tiles) = if most <= spare_workgroups(batch.gpu()) {
             (Size::workgroups_over([most, 1, 1], job.count), self.recipe.most_for_short_tiles())
         } else {
-            // This grid has no workgroups to spare for shorter tiles.
+            // An indirect dispatch launches one workgroup for each full-size tile, too few for short
+            // tiles.
             (Size::tiles(job.count, self.keys_per_thread() * RADIX), 0)
         };
         let shared: &[Arg<'_>] =

@@ -1,10 +1,12 @@
-// A shortcut for a sort of few tiles. They all start at once, so none finds a running total nearby.
-// Each also adds its counts to those of its group of `GROUP` tiles, and later ones sum whole groups.
+// A two-level look-back for the scatter, in sorts of few tiles. Those tiles all start at once, so none
+// finds an inclusive prefix nearby. Each tile therefore also adds its counts to the status of its group
+// of `GROUP` tiles, and later tiles sum whole groups.
 //
-// A group's status reads like a tile's. It starts with the other parity, and each tile adds a share of
-// that bit, so it turns over once all are there.
+// A group's status in `status_` has the same format as a tile's. It starts with the parity that means
+// "not ready". Each tile adds 1/`GROUP` of the parity bit, so the bit flips when the last tile has
+// added.
 
-// How many statuses are read before the first is needed.
+// How many statuses are loaded together, to overlap their latency.
 const LOADS_IN_FLIGHT = 8u;
 
 // Each group has a row for every pass, after the tiles' rows.
@@ -18,8 +20,8 @@ fn add_to_group(tiles: u32, tile: u32, digit: u32, count: u32) {
     }
 }
 
-// Adds up the earlier groups, then the earlier tiles of this one. It does not wait: if any is missing,
-// the whole search is left to the look-back.
+// Sums the earlier groups, then the earlier tiles of this tile's group. It never waits: if any status
+// is not ready, it returns a search that has not begun, for the ordinary look-back.
 fn sum_by_groups(tiles: u32, tile: u32, digit: u32) -> Search_ {
     let groups = tile / GROUP;
     let terms = groups + tile % GROUP;

@@ -18,7 +18,8 @@ use crate::support::{is_software, may_use_fxc, shader};
 /// The largest capacities at which 8 and 16 keys a thread are the fastest.
 const MOST_FOR_8: u32 = 1 << 17;
 const MOST_FOR_16: u32 = 1 << 21;
-/// Past this capacity, a sort of pairs is short of bandwidth more than of anything else.
+/// Past this capacity a sort of pairs is bandwidth-bound, and its look-back reads one tile fewer at
+/// once.
 const MOST_FOR_USUAL_REACH: u32 = 1 << 25;
 /// The rows of a short tile.
 pub(super) const SHORT_ROWS: u32 = 8;
@@ -27,8 +28,8 @@ const MOST_FOR_SHORT_TILES: u32 = 1 << 19;
 /// The tiles in a group of `groups.wgsl`.
 pub(super) const GROUP: u32 = 16;
 
-/// The most tiles that are summed by groups: about as many as a large GPU starts at once. Only the
-/// middle size of tile is meant for sorts that small and yet has enough tiles to gain.
+/// The most tiles that are summed by groups: about as many as a large GPU starts at once. Only 16 keys
+/// a thread gains: smaller tiles serve sorts with too few tiles, and larger ones sorts with too many.
 pub(super) fn most_grouped_tiles(keys_per_thread: u32) -> u32 {
     if keys_per_thread == 16 { 17 * GROUP } else { 0 }
 }
@@ -39,9 +40,9 @@ pub(super) struct Recipe<K> {
     pub(super) gpu: Gpu,
     pub(super) tier: Tier,
     pub(super) look_back: LookBack,
-    /// Whether tiles try `rank_atomic.wgsl` before they rank, where it fits.
+    /// Whether tiles try `rank_atomic.wgsl` first, where its stamps fit.
     pub(super) tries_atomics: bool,
-    /// If the options or the compiler fix it.
+    /// Set if the options or the compiler fix the tile size.
     keys_per_thread: Option<u32>,
     key: PhantomData<K>,
 }
@@ -59,7 +60,7 @@ pub(super) struct Variant {
 #[derive(Clone, Debug)]
 pub(super) struct Kernels {
     pub(super) count: Kernel,
-    /// The same in shorter stretches, which spread a small live count over more workgroups, and copy
+    /// `count` with shorter chunks, which spread a small live count over more workgroups, and copy
     /// faster.
     pub(super) count_short: Kernel,
     pub(super) scatter: Kernel,
@@ -86,9 +87,9 @@ impl<K: Key> Recipe<K> {
         })
     }
 
-    /// A small sort needs small tiles to fill the device. A large one waits on memory, so it gains
-    /// from every key in flight, if there are the registers to hold them: the portable ranking
-    /// takes more, as do wide keys, and integrated GPUs have fewer.
+    /// A small sort needs small tiles to fill the device. A large one is bound by memory latency, so it
+    /// gains from more keys in flight, if there are registers for them. The portable ranking and 64-bit
+    /// keys need more registers, and integrated GPUs have fewer.
     pub(super) fn keys_per_thread(&self, capacity: u32) -> u32 {
         let has_registers = self.gpu.info().device_type == wgpu::DeviceType::DiscreteGpu
             && self.tier == Tier::Subgroup
@@ -181,11 +182,11 @@ impl<K: Key> Recipe<K> {
 mod tests {
     use super::*;
 
-    /// Hardware at default limits gets these, but a software adapter there does not.
+    /// A hardware GPU at default limits can use these tiles, but a software adapter never picks them.
     #[test]
     fn the_largest_tiles_fit_default_limits() {
         let gpu = test_support::fresh_gpu(true);
-        // No device with FXC gets them either, so they are not saved for it to compile.
+        // No device with FXC uses them, so keep them out of the shaders saved for the FXC check.
         gpu.inspect_shaders(|_, _| {});
         let options = RadixSortOptions::default();
         let largest = Variant { keys_per_thread: 32, has_values: false, reach: 3 };

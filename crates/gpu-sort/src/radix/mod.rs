@@ -49,7 +49,7 @@ impl RadixSortOptions {
 /// scratch as large as the data, which grows when a sort needs more, or can be
 /// [reserved](Self::set_pair_capacity).
 ///
-/// A count that the GPU wrote sizes the work there, and is held to its [`max`](Count::max) and to the
+/// A count that the GPU wrote sizes the work there, and is clamped to its [`max`](Count::max) and to the
 /// capacity of the buffers. Elements past the count are untouched, except by the swapping forms.
 ///
 /// # Swapping
@@ -84,6 +84,11 @@ enum Ending {
 
 impl<K: Key> RadixSort<K> {
     /// A sorter with no scratch yet.
+    ///
+    /// # Errors
+    ///
+    /// If the options ask for subgroups and the device has none, or for other than 8, 16 or 32 keys a
+    /// thread.
     pub fn new(gpu: &Gpu, options: &RadixSortOptions) -> Result<Self> {
         Ok(Self {
             engine: Engine::new(Recipe::new(gpu, options)?)?,
@@ -93,6 +98,11 @@ impl<K: Key> RadixSort<K> {
     }
 
     /// Records sorting `keys`.
+    ///
+    /// # Errors
+    ///
+    /// If the count is past [`MAX_COUNT`](crate::MAX_COUNT), a buffer is too short for a count that the
+    /// CPU knows or holds the count itself, or the order names bits that a key lacks.
     pub fn sort_keys<'c>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -104,6 +114,10 @@ impl<K: Key> RadixSort<K> {
     }
 
     /// Records sorting `keys`, and moving `values` with them. [Cast](Buffer::cast) other 4-byte values.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sort_keys`](Self::sort_keys), or if `keys` and `values` are the same buffer.
     pub fn sort_pairs<'c>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -116,6 +130,10 @@ impl<K: Key> RadixSort<K> {
     }
 
     /// Records sorting `keys`, and writing where each came from to `indices`, which is not read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sort_pairs`](Self::sort_pairs).
     pub fn argsort<'c>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -129,6 +147,10 @@ impl<K: Key> RadixSort<K> {
     }
 
     /// [`sort_keys`](Self::sort_keys), [swapping](Self#swapping) where that would copy.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sort_keys`](Self::sort_keys), or if a buffer is [wrapped](Buffer::wrap).
     pub fn sort_keys_swapping<'c>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -143,6 +165,10 @@ impl<K: Key> RadixSort<K> {
     }
 
     /// [`sort_pairs`](Self::sort_pairs), [swapping](Self#swapping) where that would copy.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sort_pairs`](Self::sort_pairs), or if a buffer is [wrapped](Buffer::wrap).
     pub fn sort_pairs_swapping<'c>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -159,6 +185,10 @@ impl<K: Key> RadixSort<K> {
     }
 
     /// [`argsort`](Self::argsort), [swapping](Self#swapping) where that would copy.
+    ///
+    /// # Errors
+    ///
+    /// As for [`argsort`](Self::argsort), or if a buffer is [wrapped](Buffer::wrap).
     pub fn argsort_swapping<'c>(
         &mut self,
         batch: &mut Batch<'_>,
@@ -176,11 +206,19 @@ impl<K: Key> RadixSort<K> {
 
     /// Makes the scratch fit exactly `capacity` pairs, larger or smaller than before, and compiles
     /// the kernels for pairs. For a swapping sort, reserve the capacity of its buffers.
+    ///
+    /// # Errors
+    ///
+    /// If `capacity` is past [`MAX_COUNT`](crate::MAX_COUNT), or too large for a buffer of this device.
     pub fn set_pair_capacity(&mut self, capacity: u32) -> Result<()> {
         self.reserve(capacity, true)
     }
 
     /// As [`set_pair_capacity`](Self::set_pair_capacity), for keys without values.
+    ///
+    /// # Errors
+    ///
+    /// If `capacity` is past [`MAX_COUNT`](crate::MAX_COUNT), or too large for a buffer of this device.
     pub fn set_key_capacity(&mut self, capacity: u32) -> Result<()> {
         self.reserve(capacity, false)
     }
@@ -288,6 +326,11 @@ fn check_owned<T: Key>(buffer: &Buffer<T>) -> Result<()> {
 
 /// Sorts `keys` on the GPU, ascending. It **submits**, and builds a sorter each time, so it is for a
 /// first try: in a frame loop, keep a [`RadixSort`] and leave the data on the GPU.
+///
+/// # Errors
+///
+/// If there are more keys than [`MAX_COUNT`](crate::MAX_COUNT), or than a buffer of this device can
+/// hold.
 pub async fn sort_slice<K: Key>(gpu: &Gpu, keys: &mut [K]) -> Result<()> {
     let buffer = Buffer::from_slice(gpu, "keys", keys)?;
     let mut sort = RadixSort::new(gpu, &RadixSortOptions::default())?;

@@ -1,11 +1,12 @@
-// Ranks keys with workgroup memory alone. Each team has a mask for each digit, below the counts, in
-// which a thread sets its own bit.
+// Provides `next_rank` for `tile.wgsl`, without subgroups. Threads with equal digits find each other
+// through a bit mask for each warp and digit, which follows the counters in `cells`.
 
-// Two teams' counts share a cell, which leaves room for the masks at WebGPU's default limits.
+// Two warps' counters share a cell, which leaves room for the masks at WebGPU's default limits.
 const COUNTS_PER_CELL = 2u;
 const RANKING_ROWS = COUNT_ROWS + WARPS;
 
-// Takes the next place from the team's count of `digit`, in the order of the threads. All call it.
+// Returns the rank of this thread's key in the next row, and advances its warp's counter for `digit`.
+// Equal digits are ranked in thread order. All threads must call it.
 fn next_rank(tid: u32, digit: u32) -> u32 {
     let warp = tid / WARP;
     let mask = (COUNT_ROWS + warp) * RADIX + digit;
@@ -18,7 +19,8 @@ fn next_rank(tid: u32, digit: u32) -> u32 {
     let rank = load_count(warp, digit) + below;
     workgroupBarrier();
 
-    // Exclusive-or clears these bits whether or not the next row's have been set yet.
+    // The first peer updates for all. Exclusive-or clears this row's bits even if other threads have
+    // already set theirs for the next row.
     if below == 0u {
         atomicXor(&cells[mask], peers);
         atomicAdd(&cells[count_cell(warp, digit)], pack_count(countOneBits(peers), warp));

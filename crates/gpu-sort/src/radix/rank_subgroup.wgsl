@@ -1,12 +1,16 @@
-// Ranks keys with ballots. A subgroup wider than a team serves several teams at once, and narrower
-// ones take turns at their team's counts. The narrowest that the device has is 2^`LANE_BITS` lanes.
+// Provides `next_rank` for `tile.wgsl`, by warp-level multi-split with ballots. A subgroup wider than a
+// warp holds several warps. Narrower subgroups take turns at their warp's counters. The device's
+// narrowest subgroup has 2^`LANE_BITS` lanes.
 
 const COUNTS_PER_CELL = 1u;
 const RANKING_ROWS = COUNT_ROWS;
 const TURNS = WARP >> LANE_BITS;
 
-// The lanes of this team that have `digit` too. For each `LANE_BITS` of the digits, every lane works
-// out which lanes have its own number there, and each then asks the lane that its digit names.
+// The mask of the lanes whose digit equals this lane's, like CUDA's `__match_any_sync`.
+//
+// The digit is matched `LANE_BITS` bits at a time. From one ballot for each bit, lane n builds the mask
+// of the lanes in which those bits equal n. Each lane then fetches the mask for its own bits with a
+// shuffle.
 fn match_digit(digit: u32, lanes: u32) -> u32 {
     let first_lane = select(0u, subgroup.lane / WARP * WARP, WIDE_SUBGROUPS_);
     var peers = 0xffffffffu >> (WARP - lanes);
@@ -23,8 +27,9 @@ fn match_digit(digit: u32, lanes: u32) -> u32 {
     return peers;
 }
 
-// Reads a count, and the last of the peers then moves it on. Only barriers promise that one lane's
-// read comes after another's write for an earlier row, and before its write for this one.
+// Returns the counter in `cell` plus `below`, the number of peers in lower lanes. The last peer then
+// stores the advanced counter. WGSL does not promise that lanes run in lockstep, so barriers put every
+// load after the previous row's store and before this row's.
 fn load_and_advance(cell: u32, below: u32, is_last: bool) -> u32 {
     workgroupBarrier();
     let rank = atomicLoad(&cells[cell]) + below;
@@ -35,7 +40,8 @@ fn load_and_advance(cell: u32, below: u32, is_last: bool) -> u32 {
     return rank;
 }
 
-// Takes the next place from the team's count of `digit`, in the order of the threads. All call it.
+// Returns the rank of this thread's key in the next row, and advances its warp's counter for `digit`.
+// Equal digits are ranked in thread order. All threads must call it.
 fn next_rank(tid: u32, digit: u32) -> u32 {
     let lanes = select(min(subgroup.size, WARP), WARP, TURNS == 1u);
     let lane = subgroup.lane % WARP;

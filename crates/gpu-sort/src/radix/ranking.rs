@@ -6,9 +6,9 @@ use super::digits::DIGIT_BITS;
 use crate::Key;
 use crate::support::{THREADS, ballot, may_use_fxc};
 
-/// The values of a digit, and the threads of a workgroup.
+/// The number of values of a digit, which is also the number of threads in a workgroup.
 pub(super) const RADIX: u32 = THREADS;
-/// The threads that rank one row of neighbouring keys.
+/// A logical warp: the threads that rank consecutive keys together.
 const WARP: u32 = 32;
 /// The rows of the ordered tile that fit in workgroup memory on any device, at 1 KiB a word.
 const SMALL_WINDOW: u32 = 8;
@@ -32,18 +32,19 @@ pub(super) fn window<K: Key>(gpu: &Gpu, wants_large: bool) -> u32 {
     words / (K::KEY_BITS / u32::BITS)
 }
 
-/// Whether the GPU is of a make on which `rank_atomic.wgsl` has been seen to guess right. FXC is spared it.
+/// Whether this vendor's GPUs have been seen to serve atomics in lane order, which makes
+/// `rank_atomic.wgsl` pay. It is left out for FXC, which compiles slowly.
 pub(super) fn has_ordered_atomics(gpu: &Gpu) -> bool {
     const NVIDIA: u32 = 0x10de;
     gpu.info().vendor == NVIDIA && !may_use_fxc(gpu)
 }
 
-/// Whether the marks of `rank_atomic.wgsl` fit in the workgroup memory that a tile takes anyway.
+/// Whether the stamps of `rank_atomic.wgsl` fit in the workgroup memory that a tile takes anyway.
 pub(super) fn has_room_for_stamps<K: Key>(tier: Tier, window: u32) -> bool {
     tier == Tier::Portable || window * (K::KEY_BITS / u32::BITS) > SMALL_WINDOW
 }
 
-/// Declares what `tile.wgsl` does, for tiles of up to `KEYS` rows in blocks of `ROW_BLOCK`.
+/// `tile.wgsl` with a ranking for `tier`. The kernel declares `KEYS`, `ROW_BLOCK` and `RADIX`.
 pub(super) fn tile_shader(gpu: &Gpu, tier: Tier, window: u32, tries_atomics: bool) -> Shader {
     const NO_ATOMIC_RANKING: &str = "
         fn note_contention(tid: u32, earlier: u32) {}

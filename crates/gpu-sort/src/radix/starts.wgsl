@@ -1,5 +1,5 @@
-// One workgroup for each pass turns the totals of its digits into the places where they start. It
-// leaves the totals zero for the next sort.
+// A workgroup scans one pass's global histogram in `totals`, and writes each digit's first output index
+// to `starts`. It zeroes `totals` for the next sort.
 fn main(thread: Thread, group: Workgroup) {
     let index = group.index * WG_SIZE_ + scan_rank(thread);
     starts[index] = scan_exclusive(thread, totals[index]).prefix;

@@ -5,8 +5,8 @@ use test_support::{FutureExt, gpus};
 use super::*;
 use crate::look_back::{LookBack, faults};
 
-/// Spoils a tile's total if an old status could have been mistaken for its first one of this pass.
-/// Otherwise that shows only when tiles race.
+/// Corrupts a tile's inclusive prefix if the stale status that it first overwrote looked ready in this
+/// pass. Without this, such a bug shows only when tiles race.
 const STRICT_STATUS: &str = "
     var<private> looked_ready: bool;
     var<private> has_stored: bool;
@@ -75,7 +75,7 @@ fn random(index: u32) -> u32 {
     (0..3).fold(index, |word, _| (word ^ word >> 15).wrapping_add(1).wrapping_mul(0x9e37_79b1))
 }
 
-/// Keys whose rows have few equal digits, none, only those, and many of one.
+/// Keys whose rows have few equal digits, none, all equal, and a skew towards zero.
 const DISTRIBUTIONS: [fn(u32) -> u32; 4] =
     [random, |i| i % 256 * 0x0101_0101, |_| 0x1234_5678, |i| random(i) & random(!i)];
 
@@ -89,7 +89,7 @@ fn sorter_with(edit: impl FnOnce(&mut Recipe<u32>)) -> RadixSort {
     sort
 }
 
-/// Sorts `count` pairs by their low `bits`, falling, and checks them and the pair after them.
+/// Sorts `count` pairs by their low `bits`, descending, and checks them and the pair after them.
 fn check_pairs(sort: &mut RadixSort, key: fn(u32) -> u32, count: u32, bits: u32) {
     let gpu = sort.keys.gpu().clone();
     let keys_of = |indices: &[u32]| indices.iter().copied().map(key).collect::<Vec<_>>();
@@ -104,7 +104,7 @@ fn check_pairs(sort: &mut RadixSort, key: fn(u32) -> u32, count: u32, bits: u32)
     assert!(keys.read(..).block_on().unwrap() == keys_of(&indices), "{count} keys by {bits} bits");
 }
 
-/// A software adapter runs a team's subgroups one after another, so it guesses wrong on random keys.
+/// A software adapter runs a warp's subgroups one after another, so random keys make it fall back.
 #[test]
 fn atomic_ranking_and_its_fallback_give_the_same_order() {
     let mut sort = sorter_with(|recipe| recipe.tries_atomics = true);

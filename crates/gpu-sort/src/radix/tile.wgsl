@@ -1,9 +1,14 @@
-// Orders a tile of keys by one digit: finds the place of every key, stably, and leaves it in a
-// register. The scatter and the segmented sort then move the keys there.
+// Ranks a tile of keys by one digit, and exchanges keys and values into rank order through workgroup
+// memory. A key's rank is its index in the stably sorted tile. The scatter and the segmented sort use
+// it, and declare `load_key`.
 //
-// A tile has up to `KEYS` rows of `RADIX` keys, and a workgroup has a thread for each value of a digit.
-// A team of threads takes a stretch of the tile, one neighbouring key each at a time, and keeps a
-// count of each digit.
+// A workgroup has `RADIX` threads, numbered by `tid`, and a tile has up to `KEYS` rows of one key a
+// thread. The layout is warp-striped: each warp takes a contiguous part of the tile, `WARP` consecutive
+// keys for each row, and has its own counter for each digit. A warp is logical: 32 consecutive threads,
+// whatever the size of a subgroup.
+//
+// `rank_subgroup.wgsl` or `rank_portable.wgsl` provides `next_rank`, and `rank_atomic.wgsl` provides
+// `try_atomic_ranking`. `field` always names the digit, as `digit_of` takes it.
 
 const WARP = 32u;
 const WARPS = RADIX / WARP;
@@ -13,33 +18,34 @@ const COUNT_ROWS = WARPS / COUNTS_PER_CELL;
 const WINDOW_CELLS = WINDOW * RADIX;
 const CELLS = max(RANKING_ROWS * RADIX, WINDOW_CELLS * KEY_WORDS);
 
-// Holds in turn the counts, the ordered keys and the ordered values, `WINDOW` rows at a time: the less
-// workgroup memory, the more workgroups run at once.
+// Holds the warps' counters, then the sorted keys, then the sorted values, `WINDOW` rows at a time.
+// Reusing one small array raises occupancy.
 var<workgroup> cells: array<atomic<u32>, CELLS>;
 
 var<private> keys: array<Key, KEYS>;
 var<private> values: array<u32, KEYS>;
-// With a whole register for each place, the largest tiles of pairs leave room for half as many workgroups.
+// The largest tiles of pairs pack two ranks in a register. One each would halve occupancy.
 const RANKS_PER_WORD = select(1u, 2u, KEYS == 32u && HAS_VALUES);
 var<private> ranks: array<u32, KEYS / RANKS_PER_WORD>;
 
-// `value`, in a form that the compiler does not recognise. Where two phases work out the same thing
-// for every key, it would hold it all in registers, and leave room for half as many workgroups.
+// An optimisation barrier: returns `value`, but the compiler cannot tell. Where two phases compute the
+// same expression for every key, it would keep the results in registers and halve occupancy.
 fn opaque(value: u32) -> u32 {
     return value + params.zero;
 }
 
-// Whether a tile of `rows` has this one. Rows come in blocks, so that few of these tests differ.
+// Whether a tile of `rows` rows includes `row`. `rows` is a multiple of `ROW_BLOCK`, so the rows of a
+// block share one test.
 fn has_row(rows: u32, row: u32) -> bool {
     return row < ROW_BLOCK || row / ROW_BLOCK * ROW_BLOCK < rows;
 }
 
-// Where in a tile of `rows` this thread's first key lies. Its others follow `WARP` apart.
+// The index of this thread's first key in a tile of `rows` rows. Its other keys follow `WARP` apart.
 fn first_index(tid: u32, rows: u32) -> u32 {
     return tid / WARP * WARP * rows + tid % WARP;
 }
 
-// Rows past `end` are filled up with keys that sort behind the tile's own.
+// Keys past `end` are padding, which sorts after every real key.
 fn load_keys(first: u32, end: u32, rows: u32, is_full: bool) {
     @unroll for (var row = 0u; row < KEYS; row++) {
         keys[row] = last_key();
@@ -49,6 +55,7 @@ fn load_keys(first: u32, end: u32, rows: u32, is_full: bool) {
     }
 }
 
+// The cell that holds a warp's counter for `digit`. Counters that share a cell have 16 bits each.
 fn count_cell(warp: u32, digit: u32) -> u32 {
     return warp / COUNTS_PER_CELL * RADIX + digit;
 }
@@ -65,12 +72,12 @@ fn load_count(warp: u32, digit: u32) -> u32 {
     return unpack_count(atomicLoad(&cells[count_cell(warp, digit)]), warp);
 }
 
-// Adds one to a count, and returns what it was.
+// Increments a warp's counter for `digit`, and returns its old value.
 fn add_to_count(warp: u32, digit: u32) -> u32 {
     return unpack_count(atomicAdd(&cells[count_cell(warp, digit)], pack_count(1u, warp)), warp);
 }
 
-// Counts each team's digits, and returns how many keys of the tile have the digit `tid`.
+// Builds each warp's histogram, and returns how many keys of the whole tile have the digit `tid`.
 fn count_digits(tid: u32, rows: u32, field: vec4u) -> u32 {
     @unroll for (var row = 0u; row < RANKING_ROWS; row++) {
         atomicStore(&cells[row * RADIX + tid], 0u);
@@ -92,11 +99,11 @@ fn count_digits(tid: u32, rows: u32, field: vec4u) -> u32 {
     return count;
 }
 
-// Gives every key its place, given what `count_digits` returned. Returns the place at which the keys
-// with the digit `tid` start.
+// Fills `ranks`, given the `count` that `count_digits` returned. Returns the first rank of digit `tid`.
 fn rank_keys(thread: Thread, rows: u32, field: vec4u, count: u32) -> u32 {
     let tid = scan_rank(thread);
     let start = scan_exclusive(thread, count).prefix;
+    // Each warp's counter becomes its offset: the rank of its first key with this digit.
     var next = start;
     @unroll for (var first = 0u; first < WARPS; first += COUNTS_PER_CELL) {
         var cell = 0u;
@@ -123,13 +130,13 @@ fn rank_by_matching(tid: u32, rows: u32, field: vec4u) {
     }
 }
 
-// Shuffles each row of places alike. Evenly spread keys, such as a count, land a power of two apart, and
-// would otherwise all meet in one bank of workgroup memory.
+// Permutes the cells within each row, against bank conflicts. Evenly spaced keys, such as consecutive
+// integers, get ranks a power of two apart, which would all fall in one bank.
 fn swizzle(rank: u32) -> u32 {
     return rank ^ (rank / BANKS % (RADIX / BANKS));
 }
 
-// Rows must come in order.
+// Stores the swizzled rank. Rows must be set in rising order, since an even row overwrites its word.
 fn set_rank(row: u32, rank: u32) {
     if row % RANKS_PER_WORD == 0u {
         ranks[row / RANKS_PER_WORD] = swizzle(rank);
@@ -138,13 +145,13 @@ fn set_rank(row: u32, rank: u32) {
     }
 }
 
-// The place for `row`, from its word of `ranks`.
+// The swizzled rank for `row`, from its word of `ranks`.
 fn unpack_rank(word: u32, row: u32) -> u32 {
     return select(select(word >> 16u, word & 0xffffu, row % 2u == 0u), word, RANKS_PER_WORD == 1u);
 }
 
-// Puts `word` in the cells if its place is among the rows from `window` on. Each word of a key has its
-// own plane of cells.
+// Stores `word` in the cell for `rank`, if that lies in the `WINDOW` rows from `window` on. Each word
+// of a key has its own plane of cells.
 fn exchange_word(rows: u32, window: u32, plane: u32, rank: u32, word: u32) {
     let cell = rank - window * RADIX;
     if rows <= WINDOW || WINDOW == KEYS || cell < WINDOW_CELLS {

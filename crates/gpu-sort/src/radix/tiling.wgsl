@@ -1,6 +1,7 @@
-// How a sort's keys are cut into tiles. It follows the live count, which perhaps only the GPU knows.
+// Provides the size and number of tiles, to the counting and scatter kernels. They depend on the live
+// count, which may be known only on the GPU.
 
-// Few keys take short tiles, so that more workgroups share them.
+// A small sort uses tiles of `SHORT_ROWS` rows, which spreads it over more workgroups.
 fn has_short_tiles(count: u32) -> bool {
     return KEYS > SHORT_ROWS && count <= params.most_for_short_tiles;
 }
@@ -14,7 +15,7 @@ fn tiles_for(count: u32) -> u32 {
     return (count + tile - 1u) / tile;
 }
 
-// Whether a sort of this many tiles takes the shortcut of `groups.wgsl`.
+// Whether a sort of this many tiles uses the two-level look-back of `groups.wgsl`.
 fn has_groups(tiles: u32) -> bool {
     return MOST_GROUPED_TILES > 0u && tiles <= MOST_GROUPED_TILES;
 }

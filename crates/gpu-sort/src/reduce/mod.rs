@@ -78,7 +78,7 @@ impl<T: Element> Reduce<T> {
     /// Records combining the first `count` elements of `input` into the first of `output`. No elements
     /// give the identity. `args` fills the slots of your functions.
     ///
-    /// A count that the GPU wrote is held to the capacity of `input`.
+    /// A count that the GPU wrote is clamped to the capacity of `input`.
     ///
     /// # Errors
     ///
@@ -141,7 +141,7 @@ impl<T: Scalar> MinMax<T> {
     /// get the minimum and the maximum, and those of `positions` get their indices.
     ///
     /// With no elements, both positions are `u32::MAX` and `values` is untouched. A count that the GPU
-    /// wrote is held to the capacity of `input`.
+    /// wrote is clamped to the capacity of `input`.
     ///
     /// # Errors
     ///

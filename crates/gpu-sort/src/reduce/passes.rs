@@ -1,4 +1,4 @@
-//! The two dispatches of every reduction: the items to a value for each span, and those to one.
+//! The two dispatches of every reduction: one reduces each span of items, and one reduces the results.
 
 use gpu_core::{Arg, Batch, Buffer, Count, Element, Gpu, Kernel, Result, Shader, Size};
 

@@ -1,5 +1,5 @@
-// A workgroup combines one span of whole tiles into one value. The spans follow from the count alone,
-// and so does the order of every operation. It calls these functions:
+// A workgroup reduces one span, a contiguous range of tiles, to one value. The spans and the order of
+// every operation depend only on the count. It reads, combines and writes through these functions:
 //
 //   fn identity_() -> Value_
 //   fn combine_(first: Value_, second: Value_) -> Value_
@@ -22,8 +22,8 @@ fn span_size_(count: u32, most: u32) -> u32 {
     return (tiles + most - 1u) / most * TILE_;
 }
 
-// Combines this thread's items of the tile at `start`. Memory is fastest a row at a time, but only a
-// run of neighbours keeps the items in order.
+// Combines this thread's items of the tile at `start`. Striped loads coalesce, but reorder the items,
+// so an operator that does not commute gets consecutive items.
 fn combine_items_(start: u32, end: u32, tid: u32, is_full: bool) -> Value_ {
     var items: array<Value_, ITEMS_>;
     @unroll for (var i = 0u; i < ITEMS_; i++) {
@@ -63,7 +63,7 @@ fn combine_threads_(tid: u32, own: Value_) -> Value_ {
 fn main(thread: Thread, group: Workgroup) {
     let count = items_(group);
     let size = span_size_(count, SPANS_);
-    // Even no items have a first span, whose value is the identity.
+    // Workgroup 0 always runs, so that an empty input stores the identity.
     if group.index > 0u && group.index * size >= count {
         return;
     }

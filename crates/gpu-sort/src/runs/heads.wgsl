@@ -1,4 +1,5 @@
-// For `compact.wgsl`: keeps each key that differs from the one before it, and where it lies.
+// For `compact.wgsl`: writes each of `keys` that differs from the one before it to `run_keys`, and its
+// index to `offsets`.
 
 fn key_(index: u32) -> u32 {
     let differs = any(vec2u(keys[index]) != vec2u(keys[max(index, 1u) - 1u]));

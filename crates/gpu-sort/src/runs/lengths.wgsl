@@ -1,5 +1,5 @@
-// A thread strides over the runs, and writes each one's length from the offsets. The first thread also
-// writes the last offset, which no other reads.
+// A thread strides over the `run_count` runs, and writes their `lengths` from `offsets`. Thread 0 also
+// writes the final offset, which no other thread reads.
 fn main(thread: Thread, group: Workgroup) {
     let runs = run_count[0];
     for (var run = thread.index; run < runs; run += group.count * WG_SIZE_) {

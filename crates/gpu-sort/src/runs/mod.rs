@@ -56,7 +56,7 @@ impl<K: Key> RunLength<K> {
 
     /// Records encoding the first `count` of `keys` into `runs`, and returns how many runs there are.
     ///
-    /// A count that the GPU wrote is held to what every buffer has room for.
+    /// A count that the GPU wrote is clamped to what every buffer has room for.
     ///
     /// # Errors
     ///

@@ -1,4 +1,5 @@
-// For `compact.wgsl`: keeps the items whose rank is up to the selection's last.
+// For `compact.wgsl`: copies the items of `keys` whose rank is at most `selection[0].last` to
+// `candidate_keys`, and their indices to `candidate_indices`.
 
 fn key_(index: u32) -> u32 {
     let rank = rank_of(keys[index], index);

@@ -1,4 +1,5 @@
-// For `histogram.wgsl`: counts this level's digit among the items that are still in question.
+// For `histogram.wgsl`: counts this level's digit, over the items of `keys` that match the digits
+// already decided in `selection`.
 
 fn is_wanted_() -> bool {
     return params.level.is_first != 0u || selection[0].is_done == 0u;

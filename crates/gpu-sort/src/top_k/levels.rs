@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::histogram::LOCAL_BINS;
 
-/// How many candidates past k may be left for the sort. So few sort no slower than k alone would.
+/// How many candidates past k may be left for the sort, which is no slower for so few more.
 pub(super) const SLACK: u32 = 1 << 14;
 const DIGIT_BITS: u32 = LOCAL_BINS.ilog2();
 
@@ -45,7 +45,7 @@ pub(super) fn levels(key_bits: Range<u32>, count: u32) -> (Vec<Level>, [u32; 2])
     let possible = [below(key_bits.end) & !below(key_bits.start), below(index_end)];
     let (mut levels, mut known) = (Vec::new(), [0; 2]);
     for (word, mut bits) in (0..).zip([key_bits, SLACK.ilog2()..index_end]) {
-        // Even with no bits to compare, a first level starts the selection afresh.
+        // Even with no bits to compare, a first level must reset the selection.
         while !bits.is_empty() || levels.is_empty() {
             let width = DIGIT_BITS.min(bits.end - bits.start);
             bits.end -= width;

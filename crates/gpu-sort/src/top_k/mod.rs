@@ -115,7 +115,7 @@ impl<K: Scalar> TopK<K> {
     /// to `top_indices`. Returns how many there are: k, or the count if that is smaller.
     ///
     /// [`Order::descending`] gives the largest keys. `keys` is not changed, nor are the outputs past
-    /// what was found. A count that the GPU wrote is held to the capacity of `keys`.
+    /// what was found. A count that the GPU wrote is clamped to the capacity of `keys`.
     ///
     /// # Errors
     ///
@@ -182,7 +182,7 @@ impl<K: Scalar> TopK<K> {
         let ranks: &[Arg<'_>] =
             &[("keys", keys), ("selection", &self.selection), ("order", &order)];
         let (levels, possible) = levels(comparison.bits.clone(), count.max());
-        // The levels close in on an item, so they need one even when none is wanted.
+        // Selection searches for the k-th item, so it needs a k of at least 1.
         let k = self.k.max(1);
         for level in &levels {
             let args: &[Arg<'_>] =

@@ -1,5 +1,5 @@
-// One workgroup finds the bin that holds the k-th item, and narrows `selection` to it. It leaves the
-// bins zero for the next level.
+// One workgroup scans `bins` for the bin that holds the k-th item, and records that digit in
+// `selection`. It zeroes `bins` for the next level.
 
 const BINS_PER_THREAD = BINS / WG_SIZE_;
 
@@ -26,7 +26,7 @@ fn main(thread: Thread, group: Workgroup) {
     @unroll for (var i = 0u; i < BINS_PER_THREAD; i++) {
         let through = before + counts[i];
         if before < wanted && wanted <= through {
-            // The digit takes the place of ones.
+            // Undecided bits of `last` are ones, so this exclusive-or sets them to the digit.
             let cleared = (level.mask ^ (first + i)) << level.shift;
             let last = found.last ^ select(vec2u(cleared, 0u), vec2u(0u, cleared), level.word == 1u);
             selection[0] = Selection(last, before, u32(through <= params.room));

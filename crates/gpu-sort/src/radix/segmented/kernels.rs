@@ -10,11 +10,11 @@ use crate::support::{THREADS, may_use_fxc, shader};
 
 /// The longest list that is sorted by counting, a thread for each item.
 pub(super) const SHORT: u32 = THREADS;
-/// The lists that one workgroup looks at.
+/// The lists that one workgroup of `short.wgsl` takes.
 pub(super) const LISTS: u32 = 64;
 /// A piece's rows are a multiple of this.
 const ROW_BLOCK: u32 = 2;
-/// The runs that a level merges into one.
+/// How many sorted runs each level merges into one.
 pub(super) const WAYS: u32 = 4;
 
 /// The most items that one workgroup sorts: as many as fit in its memory at once.

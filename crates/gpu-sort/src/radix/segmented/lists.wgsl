@@ -1,8 +1,8 @@
-// What the segmented sort's kernels share.
+// Constants and functions that the segmented sort's kernels share. Expects `order.wgsl`.
 //
-// A list of up to `SHORT` items is sorted where it is found. A longer one is cut into pieces of up to
-// `PIECE` items, which a workgroup each sorts. Several pieces are then merged, `WAYS` runs into one at
-// each level, back and forth between the caller's buffers and the scratch.
+// `short.wgsl` sorts lists of up to `SHORT` items, and cuts longer ones into pieces of up to `PIECE`.
+// `pieces.wgsl` sorts each piece. `merge.wgsl` then merges a list's pieces, `WAYS` runs into one at
+// each level, alternating between the caller's buffers and the scratch.
 
 // The elements of `tallies`: how many pieces there are, and how many of those are to be merged.
 const ALL_PIECES = 0u;
@@ -17,7 +17,7 @@ fn levels_for(length: u32) -> u32 {
     return levels;
 }
 
-// Whether an item goes before another, given their ordered keys and whether it came before it.
+// A stable comparison of two ordered keys: a tie goes to `key` if it `came_before` in the input.
 fn goes_before(key: Key, other: Key, came_before: bool) -> bool {
     return select(is_less(key, other), !is_less(other, key), came_before);
 }

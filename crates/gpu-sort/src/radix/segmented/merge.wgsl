@@ -1,5 +1,6 @@
-// One level of merging. A workgroup strides over the pieces of long lists, and a thread moves one item
-// at a time: past every item that goes before it in the neighbouring runs, which it finds by bisection.
+// One level of a `WAYS`-way merge of sorted runs of `params.run` items. A workgroup strides over
+// `merged_pieces`, which `tallies` counts. A thread finds an item's merged position by a binary search
+// in each other run, and moves the item between `data_keys` and `scratch_keys`, with its value.
 
 // How many items of the sorted run `start..end` go before one with the ordered key `key`.
 fn count_before(in_scratch: bool, start: u32, end: u32, key: Key, came_before: bool) -> u32 {

@@ -18,8 +18,8 @@ const MERGING_WORKGROUPS: u32 = 1024;
 /// Sorts each of many lists in one buffer, stably and in place, with or without values.
 ///
 /// List `i` is the elements `offsets[i]..offsets[i + 1]`, and the lists may have any mix of lengths.
-/// Elements outside every list are untouched. Only the GPU sees the offsets, so it holds them to the
-/// capacity of the buffers; where they fall, the lists that then overlap get unspecified contents.
+/// Elements outside every list are untouched. Only the GPU sees the offsets, so it clamps them to the
+/// capacity of the buffers; if they ever decrease, lists that overlap get unspecified contents.
 ///
 /// It owns scratch as large as the buffers being sorted, which grows when a sort needs more, or can be
 /// [reserved](Self::set_pair_capacity). A long list is merged from pieces of at most 4,096 items,
@@ -60,7 +60,7 @@ impl<K: Key> SegmentedSort<K> {
     /// # Errors
     ///
     /// If `offsets` has no more elements than `lists`, a buffer is given twice, or the order names bits
-    /// that a key lacks. A count of lists that the GPU wrote is held to what `offsets` has room for.
+    /// that a key lacks. A count of lists that the GPU wrote is clamped to what `offsets` has room for.
     pub fn sort_keys<'c>(
         &mut self,
         batch: &mut Batch<'_>,

@@ -1,8 +1,9 @@
-// A workgroup sorts one piece by every digit, without leaving registers and workgroup memory. It writes
-// the piece back in place, or to the scratch if an odd number of merges will follow.
+// A workgroup radix-sorts one of `pieces` by every digit, in registers and workgroup memory. It reads
+// `data_keys` and `data_values`, and writes them back in place, or to `scratch_keys` and
+// `scratch_values` if an odd number of merge levels will follow.
 
-// Moves the keys and the values to their places, and each thread takes up its part of the new order.
-// A piece fits in one window.
+// Exchanges the keys and values into rank order, and reloads them warp-striped for the next digit. A
+// piece fits in one window.
 fn reorder(tid: u32, rows: u32) {
     let first = first_index(tid, rows);
     workgroupBarrier();

@@ -1,8 +1,9 @@
-// A workgroup takes `LISTS` neighbouring lists. It sorts the short ones in place, and cuts the others
-// into pieces for later kernels.
+// A workgroup takes `LISTS` consecutive lists from `offsets`. It sorts the short ones in place in
+// `data_keys` and `data_values`. It cuts the others into pieces, which it appends to `pieces` and
+// `merged_pieces` and counts in `tallies`.
 //
-// The short lists' items are numbered one after the other, and taken in rounds of as many whole lists
-// as there are threads for. An item's place is the number of items in its list that go before it.
+// The short lists' items are numbered consecutively. Each round takes as many whole lists as fit at one
+// item a thread. An item's sorted position is the number of items in its list that sort before it.
 
 var<workgroup> list_starts: array<u32, LISTS>;
 // The number of each list's first item, and then the total.

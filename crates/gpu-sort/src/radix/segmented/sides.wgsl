@@ -1,4 +1,5 @@
-// The caller's buffers and the scratch, for kernels in which each list has its own way between them.
+// Loads and stores that choose between the caller's buffers (`data_keys`, `data_values`) and the
+// scratch (`scratch_keys`, `scratch_values`). Which holds a list depends on its remaining merge levels.
 
 fn load_key(index: u32) -> Key {
     return data_keys[index];
