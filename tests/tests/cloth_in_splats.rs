@@ -148,17 +148,8 @@ fn render(
 }
 
 fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages) -> TextureView {
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("test picture"),
-        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
-    gpu.device().create_texture(&descriptor).create_view(&Default::default())
+    gpu.texture_2d("test picture", [SIDE; 2], format, usage | TextureUsages::TEXTURE_BINDING)
+        .unwrap()
 }
 
 fn pass(

@@ -5,7 +5,7 @@
 use cloth::{BodyMesh, Cloth, ClothOptions, Collider, Contact, Pattern, PatternOptions};
 use glam::{Affine3A, Vec2, Vec3};
 use gpu_arrays::{Arrays, Bundle, Format, Packing, Plain};
-use gpu_core::wgpu::{self, TextureFormat, TextureUsages};
+use gpu_core::wgpu::{TextureFormat, TextureUsages};
 use gpu_core::{Batch, Buffer, Count, Gpu, RenderTarget, Result, Tier};
 use gpu_sort::{Order, RadixSort, SegmentedSort, TopK};
 use gpu_spatial::{Grid, GridBuilder, Groups, Positions, Tree, TreeBuilder};
@@ -109,19 +109,7 @@ fn cloth_whose_garments_and_bodies_come_and_go() -> Result<()> {
 #[test]
 fn splats_of_any_degree_look_and_camera() -> Result<()> {
     let gpu = &fresh_gpu(true);
-    let texture = |format, usage| {
-        let descriptor = wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: 16, height: 16, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage,
-            view_formats: &[],
-        };
-        gpu.device().create_texture(&descriptor).create_view(&Default::default())
-    };
+    let texture = |format, usage| gpu.texture_2d("picture", [16; 2], format, usage).unwrap();
     let color = texture(
         TextureFormat::Rgba16Float,
         TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,

@@ -155,19 +155,7 @@ async fn layer(gpu: &Gpu) -> Result<()> {
 fn texture(gpu: &Gpu, format: TextureFormat) -> Result<TextureView> {
     let mut usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
     usage.set(TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC, !format.has_depth_aspect());
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("self-test picture"),
-        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    };
-    gpu.create("self-test picture", |device| {
-        device.create_texture(&descriptor).create_view(&Default::default())
-    })
+    gpu.texture_2d("self-test picture", [SIDE; 2], format, usage)
 }
 
 /// Clears the colour, and any depth to the far plane.

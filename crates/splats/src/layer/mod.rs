@@ -164,22 +164,9 @@ impl Layer {
 }
 
 impl Textures {
-    fn new(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<Self> {
-        let texture = |label, format| {
-            let descriptor = wgpu::TextureDescriptor {
-                label: Some(label),
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
-            };
-            gpu.create(label, |device| {
-                device.create_texture(&descriptor).create_view(&Default::default())
-            })
-        };
+    fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+        let texture = |label, format| gpu.texture_2d(label, size, format, usage);
         Ok(Self {
             picture: texture("splat picture", TextureFormat::Rgba16Float)?,
             distances: texture("splat distances", TextureFormat::R32Float)?,
