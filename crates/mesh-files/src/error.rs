@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 
 /// The result of reading, posing or writing a mesh.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a mesh was not read, posed or written. Its message is one line.
 #[derive(Clone, Debug)]

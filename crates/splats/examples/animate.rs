@@ -43,17 +43,9 @@ async fn main() -> splats::Result<()> {
     let mut moved = GpuScene::with_capacity(&gpu, COUNT, 0)?;
     gpu.submit(|batch| rest.arrays_mut().write(batch, &generate, all, &[]))?;
 
-    let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-        label: Some("frame"),
-        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
-    let view = texture.create_view(&Default::default());
+    let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
+    let view = gpu.texture_2d("frame", [SIDE; 2], wgpu::TextureFormat::Rgba8Unorm, usage)?;
+    let texture = view.texture();
     let camera = Camera::look_at([SIDE; 2], 0.8, Vec3::new(0.0, 1.5, 2.5), Vec3::ZERO, Vec3::Y);
     let mut renderer = TileRenderer::new(&gpu, &RenderOptions::default())?;
 

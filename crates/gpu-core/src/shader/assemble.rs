@@ -94,7 +94,7 @@ impl<'a> Assembled<'a> {
                     let _ = write!(message, "; {note}");
                 }
             }
-            text.error(&offsets, &message)
+            text.error(&offsets, &with_advice(message))
         })?;
         let mut validator = Validator::new(ValidationFlags::all(), capabilities(self.gpu));
         let info = validator.validate(&module).map_err(|error| {
@@ -105,7 +105,7 @@ impl<'a> Assembled<'a> {
             for cause in std::iter::successors(error.as_inner().source(), |&cause| cause.source()) {
                 let _ = write!(message, ": {cause}");
             }
-            text.error(&offsets, &message)
+            text.error(&offsets, &with_advice(message))
         })?;
         Ok(Checked { wgsl: text.wgsl, module, info })
     }
@@ -173,6 +173,18 @@ fn directives_end(tokens: &[Token<'_>]) -> (usize, usize) {
         end = (semicolon + 1, tokens[semicolon].end());
     }
     end
+}
+
+/// Adds the cure to naga's messages for the mistakes that come from writing a kernel as plain WGSL.
+fn with_advice(message: String) -> String {
+    const ADVICE: [(&str, &str); 2] = [
+        ("entry point cannot be called", "leave out `@compute`: the entry point is generated"),
+        ("valid destination for a store", "to store to a slot, declare it with `write`"),
+    ];
+    match ADVICE.iter().find(|(symptom, _)| message.contains(symptom)) {
+        Some((_, advice)) => format!("{message}; {advice}"),
+        None => message,
+    }
 }
 
 fn starts(spans: impl Iterator<Item = naga::Span>) -> Vec<usize> {

@@ -128,8 +128,8 @@ impl<'a> Unroller<'a, '_, '_> {
     fn parse(&self, at: usize) -> Result<Loop<'a>, &'static str> {
         const FORM: &str =
             "`@unroll` takes `for (var i = A; i < B; i++) { .. }`, or `i += C` as the step";
-        const BOUNDS: &str = "the bounds of an `@unroll` loop must be made of integers, module \
-                              constants and + - * /, and its step must be positive";
+        const BOUNDS: &str = "the bounds of an `@unroll` loop must be made of unsigned integers, \
+                              module constants and + - * /, and its step must be positive";
         let tokens = self.tokens;
         if !starts_with(&tokens[at..], &["@", "unroll", "for", "(", "var"]) {
             return Err(FORM);

@@ -18,6 +18,14 @@ fn place(shader: Shader) -> (String, usize) {
 }
 
 #[test]
+fn habits_from_plain_wgsl_get_advice() {
+    let entry_point = Shader::new("mine", "@compute @workgroup_size(1) fn main() {}");
+    assert_error(build(&entry_point), &["leave out `@compute`"]);
+    let store = Shader::new("mine", "fn main(thread: Thread) { input[0] = 1u; }");
+    assert_error(build(&store.read::<u32>("input")), &["declare it with `write`"]);
+}
+
+#[test]
 fn errors_carry_the_users_own_lines() {
     for (wgsl, line) in [
         ("fn main(thread: Thread) {\n  out[0] = 1u\n  out[1] = 2u;\n}", 3),
