@@ -219,7 +219,7 @@ pub(crate) fn table(results: &Results) -> String {
         let verdict = match measured {
             None => "not measured",
             Some(value) if !meets(value, must) => "**missed**",
-            Some(value) if aim.is_some_and(|aim| !meets(value, aim)) => "must met",
+            Some(value) if aim.is_some_and(|aim| !meets(value, aim)) => "met, short of the aim",
             Some(_) => "met",
         };
         let goal =
