@@ -19,8 +19,8 @@ fn place(shader: Shader) -> (String, usize) {
 
 #[test]
 fn habits_from_plain_wgsl_get_advice() {
-    let entry_point = Shader::new("mine", "@compute @workgroup_size(1) fn main() {}");
-    assert_error(build(&entry_point), &["leave out `@compute`"]);
+    let wgsl = "@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {}";
+    assert_error(build(&Shader::new("mine", wgsl)), &["leave out `@compute`"]);
     let store = Shader::new("mine", "fn main(thread: Thread) { input[0] = 1u; }");
     assert_error(build(&store.read::<u32>("input")), &["declare it with `write`"]);
 }
