@@ -2,6 +2,7 @@
 // columns that its splat's ellipse reaches in that row, and writes how many lie in each column to
 // `offsets`.
 
+const BLOCKS_AT_ONCE = 2u;
 // Trimming a box of fewer bins saves less than fetching its splat costs.
 const FEWEST_BINS_TO_TRIM = 9u;
 // In pixels. It allows for rounding.
@@ -45,5 +46,5 @@ fn main(thread: Thread, group: Workgroup) {
         row_boxes[entry] = box;
         count_box(rank, box);
     }
-    write_counts(thread, group.index);
+    write_counts(thread, 2u * group.index);
 }

@@ -50,7 +50,7 @@ impl Kernels {
         let [rows, columns] = [true, false].map(|by_row| {
             Shader::new("boxes.wgsl", include_str!("boxes.wgsl")).constant("BY_ROW", by_row)
         });
-        let tally = Shader::new("tally.wgsl", include_str!("tally.wgsl")).write::<UVec2>("offsets");
+        let tally = Shader::new("tally.wgsl", include_str!("tally.wgsl")).write::<u32>("offsets");
         let scatter = Shader::new("scatter.wgsl", include_str!("scatter.wgsl"))
             .source("masks.wgsl", include_str!("masks.wgsl"))
             .read::<u32>("offsets");
@@ -58,6 +58,7 @@ impl Kernels {
         let count_rows = shader("count by row", include_str!("count_rows.wgsl"))
             .include(&rows)
             .include(&tally)
+            .constant("LARGE_BLOCK", LARGE_BLOCK)
             .read::<u32>("visible")
             .read::<u32>("order")
             .read::<u32>("boxes")

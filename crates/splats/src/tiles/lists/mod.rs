@@ -202,8 +202,8 @@ impl Lists {
             ("ordered_boxes", ordered_boxes),
             ("room", &UVec2::from(self.capacity())),
         ];
-        let pairs = Size::tiles(rows.blocks, 2);
-        pass.count.dispatch(batch, pairs, &rows.args(&row_offsets.cast::<UVec2>()?, count))?;
+        let large_blocks = Size::tiles(rows.blocks, LARGE_BLOCK / rows.block);
+        pass.count.dispatch(batch, large_blocks, &rows.args(row_offsets, count))?;
         self.add_up(batch, (rows, row_offsets), 2, (sorter.count(), 0, rows.block))?;
         let scatter: &[Arg<'_>] = &[
             ("visible", sorter.count()),
@@ -247,21 +247,14 @@ impl Lists {
             ("row_splats", &self.row_splats),
             ("rows", &rows.lines),
         ];
-        let count: &[Arg<'_>] =
-            &[("projected", projection.records()), ("bin_size", &(grid.bin_size() as f32))];
-        let pairs_of_counts = column_offsets.cast::<UVec2>()?;
-        pass.count.dispatch(
-            batch,
-            Size::tiles(blocks, 2),
-            &columns.args(&pairs_of_counts, &[shared, count].concat()),
-        )?;
+        let bin_size = grid.bin_size() as f32;
+        let count = [shared, &[("projected", projection.records()), ("bin_size", &bin_size)]];
+        let count = columns.args(column_offsets, &count.concat());
+        pass.count.dispatch(batch, Size::tiles(blocks, 2), &count)?;
         self.add_up(batch, (columns, column_offsets), 0, (first_blocks, rows.lines, 1))?;
-        let scatter = [shared, &[("entry_splats", &self.splats)]].concat();
-        pass.scatter.dispatch(
-            batch,
-            Size::tiles(blocks, 1),
-            &columns.args(column_offsets, &scatter),
-        )
+        let scatter = [shared, &[("entry_splats", &self.splats)]];
+        let scatter = columns.args(column_offsets, &scatter.concat());
+        pass.scatter.dispatch(batch, Size::tiles(blocks, 1), &scatter)
     }
 
     /// Turns the counts of a table, and of its `extra_lines`, into offsets. A line has a block for

@@ -1,9 +1,9 @@
-// Counts the boxes that lie in each line, for two blocks at once, and writes the counts to `offsets`.
-// Each half of the workgroup takes one block, and has one half of every counter's bits.
+// Counts the boxes that lie in each line, and writes the counts to `offsets`. A workgroup takes
+// `BLOCKS_AT_ONCE` blocks, which is 1 or 2. Each has its share of the threads, and 16 bits of every counter.
 //
 // Only the lines where boxes begin and end are marked, so a huge box costs no more than a small one.
 
-const THREADS_PER_BLOCK = 128u;
+const THREADS_PER_BLOCK = 256u / BLOCKS_AT_ONCE;
 const BOXES_PER_THREAD = BLOCK / THREADS_PER_BLOCK;
 
 var<workgroup> begun: array<atomic<u32>, 256>;
@@ -25,12 +25,14 @@ fn count_box(rank: u32, box: u32) {
     }
 }
 
-fn write_counts(thread: Thread, pair: u32) {
+fn write_counts(thread: Thread, first_block: u32) {
     workgroupBarrier();
     let line = scan_rank(thread);
     let change = atomicLoad(&begun[line]) - atomicLoad(&ended[line]);
     let counts = scan_exclusive(thread, change).prefix + change;
     if line < params.lines {
-        offsets[line * params.stride / 2u + pair] = vec2u(counts & 0xffffu, counts >> 16u);
+        @unroll for (var i = 0u; i < BLOCKS_AT_ONCE; i++) {
+            offsets[line * params.stride + first_block + i] = (counts >> (16u * i)) & 0xffffu;
+        }
     }
 }
