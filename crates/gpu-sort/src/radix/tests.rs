@@ -22,13 +22,23 @@ const STRICT_STATUS: &str = "
 const UNGROUPED: (u32, u32) = (8, 7);
 const GROUPED: (u32, u32) = (16, 2 * kernels::GROUP + 11);
 
+/// A sorter whose kernels are built from a recipe that `edit` has changed.
+fn sorter_with(
+    gpu: &Gpu,
+    options: &RadixSortOptions,
+    edit: impl FnOnce(&mut Recipe<u32>),
+) -> RadixSort {
+    let mut sort = RadixSort::new(gpu, options).unwrap();
+    let mut recipe = sort.engine.recipe.clone();
+    edit(&mut recipe);
+    sort.engine = Engine::new(recipe).unwrap();
+    sort
+}
+
 fn check_with(gpu: &Gpu, look_back: LookBack, (rows, tiles): (u32, u32), widths: &[u32]) {
     let options =
         RadixSortOptions::default().keys_per_thread(rows).tier(Tier::Auto.resolve(gpu).unwrap());
-    let mut sort = RadixSort::new(gpu, &options).unwrap();
-    let mut recipe = sort.engine.recipe.clone();
-    recipe.look_back = look_back;
-    sort.engine = Engine::new(recipe).unwrap();
+    let mut sort = sorter_with(gpu, &options, |recipe| recipe.look_back = look_back);
     let count = tiles * rows * ranking::RADIX + 5;
     let keys: Vec<u32> = (0..count).map(|i| (i % 9973).wrapping_mul(0x9e37_79b1)).collect();
     for &bits in widths {
@@ -79,16 +89,6 @@ fn random(index: u32) -> u32 {
 const DISTRIBUTIONS: [fn(u32) -> u32; 4] =
     [random, |i| i % 256 * 0x0101_0101, |_| 0x1234_5678, |i| random(i) & random(!i)];
 
-fn sorter_with(edit: impl FnOnce(&mut Recipe<u32>)) -> RadixSort {
-    let gpu = test_support::gpu();
-    let options = RadixSortOptions::default().keys_per_thread(8).tier(Tier::Portable);
-    let mut sort = RadixSort::new(&gpu, &options).unwrap();
-    let mut recipe = sort.engine.recipe.clone();
-    edit(&mut recipe);
-    sort.engine = Engine::new(recipe).unwrap();
-    sort
-}
-
 /// Sorts `count` pairs by their low `bits`, descending, and checks them and the pair after them.
 fn check_pairs(sort: &mut RadixSort, key: fn(u32) -> u32, count: u32, bits: u32) {
     let gpu = sort.keys.gpu().clone();
@@ -107,7 +107,9 @@ fn check_pairs(sort: &mut RadixSort, key: fn(u32) -> u32, count: u32, bits: u32)
 /// A software adapter runs a warp's subgroups one after another, so random keys make it fall back.
 #[test]
 fn atomic_ranking_and_its_fallback_give_the_same_order() {
-    let mut sort = sorter_with(|recipe| recipe.tries_atomics = true);
+    let options = RadixSortOptions::default().keys_per_thread(8).tier(Tier::Portable);
+    let mut sort =
+        sorter_with(&test_support::gpu(), &options, |recipe| recipe.tries_atomics = true);
     for key in DISTRIBUTIONS {
         for (count, bits) in [(1, 32), (5 * TILE, 32), (7 * TILE + 5, 13)] {
             check_pairs(&mut sort, key, count, bits);

@@ -120,26 +120,18 @@ fn pictures(scene: &Scene, cameras: &Cameras, renderer: &mut TileRenderer) -> Ve
     let gpu = gpu();
     let uploaded = GpuScene::new(&gpu, scene).unwrap();
     let picture = |camera: &splats::Camera| {
-        let [width, height] = camera.size().map(|side| side / 2);
-        let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba32Float,
-            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        let (view, camera) =
-            (texture.create_view(&Default::default()), camera.with_size([width, height]));
+        let camera = camera.with_size(camera.size().map(|side| side / 2));
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
+        let view = gpu
+            .texture_2d("picture", camera.size(), wgpu::TextureFormat::Rgba32Float, usage)
+            .unwrap();
         block_on(renderer.render_complete(
             &camera,
             &[Object::new(&uploaded)],
             &TileTarget::new(&view),
         ))
         .unwrap();
-        block_on(gpu.read_texture::<Vec4>(&texture)).unwrap()
+        block_on(gpu.read_texture::<Vec4>(view.texture())).unwrap()
     };
     cameras.views().iter().flat_map(picture).map(|pixel| pixel.truncate().min(Vec3::ONE)).collect()
 }
