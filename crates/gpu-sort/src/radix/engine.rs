@@ -8,6 +8,10 @@ use super::ranking::{RADIX, Side};
 use crate::Key;
 use crate::support::{spare_workgroups, striding_workgroups};
 
+/// The most workgroups that count short chunks. Each ends with an atomic add for every digit of every
+/// pass, which a small sort feels, and more of them do not copy faster.
+const MOST_FOR_SHORT_CHUNKS: u32 = 256;
+
 /// The validated arguments of one sort.
 pub(super) struct Job<'a, K: Key> {
     pub(super) data: Side<'a, K>,
@@ -56,8 +60,9 @@ impl<K: Key> Engine<K> {
 
     /// The most tiles that `tiling.wgsl` cuts `count` keys or fewer into.
     fn most_tiles(&self, count: u32, keys_per_thread: u32) -> u32 {
-        let short_tiles =
-            count.min(self.recipe.most_for_short_tiles()).div_ceil(SHORT_ROWS * RADIX);
+        let short_tiles = count
+            .min(self.recipe.most_for_short_tiles(keys_per_thread))
+            .div_ceil(SHORT_ROWS * RADIX);
         count.div_ceil(keys_per_thread * RADIX).max(short_tiles)
     }
 
@@ -98,12 +103,16 @@ impl<K: Key> Engine<K> {
 
     pub(super) fn record(&mut self, batch: &mut Batch<'_>, job: &Job<'_, K>) -> Result<()> {
         let Kernels { count, count_short, scatter } = self.compile(job.data.values.is_some())?;
-        let may_be_few =
-            job.count.word().is_some() || job.count.max() <= self.recipe.most_for_short_tiles();
-        let count = if may_be_few || job.starts_in_scratch { count_short } else { count };
+        let most_for_short_tiles = self.recipe.most_for_short_tiles(self.keys_per_thread());
+        let may_be_few = job.count.word().is_some() || job.count.max() <= most_for_short_tiles;
+        let striding = striding_workgroups(batch.gpu());
+        let count = match may_be_few || job.starts_in_scratch {
+            true => (&count_short, striding.min(MOST_FOR_SHORT_CHUNKS)),
+            false => (&count, striding),
+        };
         let most = self.most_tiles(job.count.max(), self.keys_per_thread());
         let (tiles, most_for_short_tiles) = if most <= spare_workgroups(batch.gpu()) {
-            (Size::workgroups_over([most, 1, 1], job.count), self.recipe.most_for_short_tiles())
+            (Size::workgroups_over([most, 1, 1], job.count), most_for_short_tiles)
         } else {
             // An indirect dispatch launches one workgroup for each full-size tile, too few for short
             // tiles.
@@ -111,7 +120,7 @@ impl<K: Key> Engine<K> {
         };
         let shared: &[Arg<'_>] =
             &[("most_for_short_tiles", &most_for_short_tiles), ("order", &job.digits.order)];
-        batch.stage("count digits", |batch| self.count_digits(batch, &count, job, shared))?;
+        batch.stage("count digits", |batch| self.count_digits(batch, count, job, shared))?;
 
         let (mut from, mut to) = match job.starts_in_scratch {
             true => (job.scratch, job.data),
@@ -136,13 +145,12 @@ impl<K: Key> Engine<K> {
     fn count_digits(
         &self,
         batch: &mut Batch<'_>,
-        count: &Kernel,
+        (count, most_workgroups): (&Kernel, u32),
         job: &Job<'_, K>,
         shared: &[Arg<'_>],
     ) -> Result<()> {
         let Digits { passes, each, .. } = job.digits;
-        let workgroups =
-            job.count.max().div_ceil(SHORT_ROWS * RADIX).min(striding_workgroups(batch.gpu()));
+        let workgroups = job.count.max().div_ceil(SHORT_ROWS * RADIX).min(most_workgroups);
         let args: &[Arg<'_>] = &[
             ("totals", &self.totals),
             ("status", &self.status),

@@ -23,8 +23,8 @@ const MOST_FOR_16: u32 = 1 << 21;
 const MOST_FOR_USUAL_REACH: u32 = 1 << 25;
 /// The rows of a short tile.
 pub(super) const SHORT_ROWS: u32 = 8;
-/// The most keys for which short tiles are the faster on a GPU.
-const MOST_FOR_SHORT_TILES: u32 = 1 << 19;
+/// Keys that fill at most this many whole tiles leave a large GPU idle, and take short tiles instead.
+const TOO_FEW_TILES: u32 = 128;
 /// The tiles in a group of `groups.wgsl`.
 pub(super) const GROUP: u32 = 16;
 
@@ -118,9 +118,12 @@ impl<K: Key> Recipe<K> {
         capacities.map(both).into_iter().flatten()
     }
 
-    /// The most keys that take short tiles, whatever the capacity.
-    pub(super) fn most_for_short_tiles(&self) -> u32 {
-        if is_software(&self.gpu) { 2 * SHORT_ROWS * RADIX } else { MOST_FOR_SHORT_TILES }
+    /// The most keys that take short tiles in place of those of `keys_per_thread`.
+    pub(super) fn most_for_short_tiles(&self, keys_per_thread: u32) -> u32 {
+        match is_software(&self.gpu) {
+            true => 2 * SHORT_ROWS * RADIX,
+            false => TOO_FEW_TILES * keys_per_thread * RADIX,
+        }
     }
 
     pub(super) fn starts(&self) -> Result<Kernel> {
@@ -161,7 +164,10 @@ impl<K: Key> Recipe<K> {
         };
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
         let window = window::<K>(&self.gpu, is_large);
-        let tries_atomics = self.tries_atomics && has_room_for_stamps::<K>(self.tier, window);
+        // In larger tiles of 32-bit pairs it gains nothing on random keys, and loses on skewed ones.
+        let pays = !variant.has_values || variant.keys_per_thread == 8 || K::KEY_BITS > u32::BITS;
+        let tries_atomics =
+            self.tries_atomics && pays && has_room_for_stamps::<K>(self.tier, window);
         let mut look_back = self.look_back;
         look_back.reach = variant.reach;
         let scatter = shader("scatter", include_str!("scatter.wgsl"))

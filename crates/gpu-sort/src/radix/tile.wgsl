@@ -24,9 +24,8 @@ var<workgroup> cells: array<atomic<u32>, CELLS>;
 
 var<private> keys: array<Key, KEYS>;
 var<private> values: array<u32, KEYS>;
-// The largest tiles of pairs pack two ranks in a register. One each would halve occupancy.
-const RANKS_PER_WORD = select(1u, 2u, KEYS == 32u && HAS_VALUES);
-var<private> ranks: array<u32, KEYS / RANKS_PER_WORD>;
+// Each key's rank, after `swizzle`.
+var<private> ranks: array<u32, KEYS>;
 
 // An optimisation barrier: returns `value`, but the compiler cannot tell. Where two phases compute the
 // same expression for every key, it would keep the results in registers and halve occupancy.
@@ -124,7 +123,7 @@ fn rank_by_matching(tid: u32, rows: u32, field: vec4u) {
     @unroll for (var block = 0u; block < KEYS; block += ROW_BLOCK) {
         if has_row(rows, block) {
             @unroll for (var row = block; row < block + ROW_BLOCK; row++) {
-                set_rank(row, next_rank(tid, digit_of(keys[row], field)));
+                ranks[row] = swizzle(next_rank(tid, digit_of(keys[row], field)));
             }
         }
     }
@@ -134,20 +133,6 @@ fn rank_by_matching(tid: u32, rows: u32, field: vec4u) {
 // integers, get ranks a power of two apart, which would all fall in one bank.
 fn swizzle(rank: u32) -> u32 {
     return rank ^ (rank / BANKS % (RADIX / BANKS));
-}
-
-// Stores the swizzled rank. Rows must be set in rising order, since an even row overwrites its word.
-fn set_rank(row: u32, rank: u32) {
-    if row % RANKS_PER_WORD == 0u {
-        ranks[row / RANKS_PER_WORD] = swizzle(rank);
-    } else {
-        ranks[row / RANKS_PER_WORD] += swizzle(rank) << 16u;
-    }
-}
-
-// The swizzled rank for `row`, from its word of `ranks`.
-fn unpack_rank(word: u32, row: u32) -> u32 {
-    return select(select(word >> 16u, word & 0xffffu, row % 2u == 0u), word, RANKS_PER_WORD == 1u);
 }
 
 // Stores `word` in the cell for `rank`, if that lies in the `WINDOW` rows from `window` on. Each word
@@ -162,9 +147,8 @@ fn exchange_word(rows: u32, window: u32, plane: u32, rank: u32, word: u32) {
 fn exchange_keys(rows: u32, window: u32) {
     @unroll for (var row = 0u; row < KEYS; row++) {
         if has_row(rows, row) {
-            let rank = unpack_rank(ranks[row / RANKS_PER_WORD], row);
             @unroll for (var word = 0u; word < KEY_WORDS; word++) {
-                exchange_word(rows, window, word, rank, words_of(keys[row])[word]);
+                exchange_word(rows, window, word, ranks[row], words_of(keys[row])[word]);
             }
         }
     }
@@ -173,8 +157,7 @@ fn exchange_keys(rows: u32, window: u32) {
 fn exchange_values(rows: u32, window: u32) {
     @unroll for (var row = 0u; row < KEYS; row++) {
         if has_row(rows, row) {
-            let rank = unpack_rank(opaque(ranks[row / RANKS_PER_WORD]), row);
-            exchange_word(rows, window, 0u, rank, values[row]);
+            exchange_word(rows, window, 0u, opaque(ranks[row]), values[row]);
         }
     }
 }
