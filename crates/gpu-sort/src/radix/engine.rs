@@ -32,7 +32,7 @@ pub(super) struct Engine<K> {
     capacity: u32,
     /// How many keys have each digit, for each pass. Zero between sorts.
     totals: Buffer<u32>,
-    /// The exclusive scan of `totals`: the first output index of each digit.
+    /// The exclusive scan of `totals`: the first output index of each digit that is in use.
     starts: Buffer<u32>,
     /// A word for each digit of each tile, and of each group of tiles in each pass.
     status: Buffer<u32>,

@@ -25,6 +25,8 @@ const MOST_FOR_USUAL_REACH: u32 = 1 << 25;
 pub(super) const SHORT_ROWS: u32 = 8;
 /// Keys that fill at most this many whole tiles leave a large GPU idle, and take short tiles instead.
 const TOO_FEW_TILES: u32 = 128;
+/// The start of a digit that no key has.
+const UNUSED_DIGIT: u32 = u32::MAX;
 /// The tiles in a group of `groups.wgsl`.
 pub(super) const GROUP: u32 = 16;
 
@@ -128,6 +130,7 @@ impl<K: Key> Recipe<K> {
 
     pub(super) fn starts(&self) -> Result<Kernel> {
         let shader = shader("digit starts", include_str!("starts.wgsl"))
+            .constant("UNUSED_DIGIT", UNUSED_DIGIT)
             .slot("scan", WorkgroupScan::new(self.tier))
             .write::<u32>("totals")
             .write::<u32>("starts");
@@ -176,6 +179,7 @@ impl<K: Key> Recipe<K> {
             .source("groups.wgsl", include_str!("groups.wgsl"))
             .constant("HAS_VALUES", variant.has_values)
             .constant("ROW_BLOCK", 1_u32)
+            .constant("UNUSED_DIGIT", UNUSED_DIGIT)
             .read::<u32>("starts")
             .param::<u32>("stage")
             .param::<u32>("make_indices")

@@ -75,7 +75,7 @@ fn rank_with_atomics(tid: u32, rows: u32, field: vec4u) {
             let rank = add_to_count(warp, digit);
             let stamp = ((row * WARP + tid % WARP) << 16u) + rank + 1u;
             let difference = stamp - atomicExchange(&cells[stamp_cell(warp, digit)], stamp);
-            ranks[row] = swizzle(rank);
+            ranks[row] = padded(rank);
             // The position must not fall, and the rank must rise by exactly one.
             request_fallback_if((difference & SIGN_AND_RANK_BITS) != 1u);
         }

@@ -114,7 +114,7 @@ fn write_keys(window: u32, rows: u32, tid: u32, size: u32, is_full: bool) {
     @unroll for (var i = 0u; i < WINDOW; i++) {
         let row = window + i;
         if row < rows && (is_full || row * RADIX + tid < size) {
-            let key = exchanged_key(i * RADIX + swizzle(tid));
+            let key = exchanged_key(i * ROW_CELLS + padded(tid));
             destinations[row] = atomicLoad(&prefix_[digit_of(key, params.digit)]) + row * RADIX + tid;
             keys_out[destinations[row]] = key;
         }
@@ -125,7 +125,7 @@ fn write_values(window: u32, rows: u32, tid: u32, size: u32, is_full: bool) {
     @unroll for (var i = 0u; i < WINDOW; i++) {
         let row = window + i;
         if row < rows && (is_full || row * RADIX + tid < size) {
-            store_value(destinations[row], atomicLoad(&cells[i * RADIX + swizzle(tid)]));
+            store_value(destinations[row], atomicLoad(&cells[i * ROW_CELLS + padded(tid)]));
         }
     }
 }
@@ -147,6 +147,10 @@ fn channels_() -> u32 {
 }
 
 fn first_search_(group: Workgroup, tile: u32, digit: u32) -> Search_ {
+    // Skewed keys leave many digits unused, and the workgroup waits for its slowest search.
+    if starts[params.stage * RADIX + digit] == UNUSED_DIGIT {
+        return Search_();
+    }
     if has_groups(tiles_for(group.items)) {
         return sum_by_groups(tiles_for(group.items), tile, digit);
     }

@@ -15,7 +15,9 @@ const WARPS = RADIX / WARP;
 // The banks of workgroup memory.
 const BANKS = 32u;
 const COUNT_ROWS = WARPS / COUNTS_PER_CELL;
-const WINDOW_CELLS = WINDOW * RADIX;
+// The cells that a row of the sorted tile takes, with its padding.
+const ROW_CELLS = RADIX + RADIX / BANKS;
+const WINDOW_CELLS = WINDOW * ROW_CELLS;
 const CELLS = max(RANKING_ROWS * RADIX, WINDOW_CELLS * KEY_WORDS);
 
 // Holds the warps' counters, then the sorted keys, then the sorted values, `WINDOW` rows at a time.
@@ -24,7 +26,7 @@ var<workgroup> cells: array<atomic<u32>, CELLS>;
 
 var<private> keys: array<Key, KEYS>;
 var<private> values: array<u32, KEYS>;
-// Each key's rank, after `swizzle`.
+// Each key's rank, `padded`.
 var<private> ranks: array<u32, KEYS>;
 
 // An optimisation barrier: returns `value`, but the compiler cannot tell. Where two phases compute the
@@ -123,22 +125,22 @@ fn rank_by_matching(tid: u32, rows: u32, field: vec4u) {
     @unroll for (var block = 0u; block < KEYS; block += ROW_BLOCK) {
         if has_row(rows, block) {
             @unroll for (var row = block; row < block + ROW_BLOCK; row++) {
-                ranks[row] = swizzle(next_rank(tid, digit_of(keys[row], field)));
+                ranks[row] = padded(next_rank(tid, digit_of(keys[row], field)));
             }
         }
     }
 }
 
-// Permutes the cells within each row, against bank conflicts. Evenly spaced keys, such as consecutive
-// integers, get ranks a power of two apart, which would all fall in one bank.
-fn swizzle(rank: u32) -> u32 {
-    return rank ^ (rank / BANKS % (RADIX / BANKS));
+// The cell for a rank: one in every `BANKS + 1` is skipped, against bank conflicts. Evenly spaced keys,
+// such as consecutive integers, get ranks a power of two apart, which would all fall in one bank.
+fn padded(rank: u32) -> u32 {
+    return rank + rank / BANKS;
 }
 
-// Stores `word` in the cell for `rank`, if that lies in the `WINDOW` rows from `window` on. Each word
-// of a key has its own plane of cells.
+// Stores `word` in the cell for the padded `rank`, if that lies in the `WINDOW` rows from `window` on.
+// Each word of a key has its own plane of cells.
 fn exchange_word(rows: u32, window: u32, plane: u32, rank: u32, word: u32) {
-    let cell = rank - window * RADIX;
+    let cell = rank - window * ROW_CELLS;
     if rows <= WINDOW || WINDOW == KEYS || cell < WINDOW_CELLS {
         atomicStore(&cells[plane * WINDOW_CELLS + cell], word);
     }

@@ -11,7 +11,7 @@ fn reorder(tid: u32, rows: u32) {
     workgroupBarrier();
     @unroll for (var row = 0u; row < KEYS; row++) {
         if has_row(rows, row) {
-            keys[row] = exchanged_key(swizzle(first + row * WARP));
+            keys[row] = exchanged_key(padded(first + row * WARP));
         }
     }
     if HAS_VALUES {
@@ -20,7 +20,7 @@ fn reorder(tid: u32, rows: u32) {
         workgroupBarrier();
         @unroll for (var row = 0u; row < KEYS; row++) {
             if has_row(rows, row) {
-                values[row] = atomicLoad(&cells[swizzle(first + row * WARP)]);
+                values[row] = atomicLoad(&cells[padded(first + row * WARP)]);
             }
         }
     }
