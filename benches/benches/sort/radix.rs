@@ -1,5 +1,7 @@
 //! The sort's cases.
 
+use std::cell::RefCell;
+
 use anyhow::Result;
 use gpu_core::{Batch, Buffer, Count, Gpu};
 use gpu_sort::{Order, RadixSort, RadixSortOptions};
@@ -64,6 +66,21 @@ impl Contender {
         let record =
             suite.time_gpu((case, live.into(), name), gpu, |batch| input.restore(batch), work)?;
         Ok(record.note("scratch_over_data", scratch))
+    }
+
+    /// Pairs by 24 bits, in the form that swaps buffers and so needs no copy.
+    fn time_swapping(&mut self, suite: &mut Suite, input: Input) -> Result<()> {
+        const BITS: u32 = 24;
+        let (size, input) = (input.size(), RefCell::new(input));
+        let restore = |batch: &mut Batch<'_>| input.borrow().restore(batch);
+        let work = |batch: &mut Batch<'_>| {
+            let Input { keys, values, .. } = &mut *input.borrow_mut();
+            self.sort.sort_pairs_swapping(batch, keys, values, size, Order::ascending().bits(BITS))
+        };
+        let id = ("sort-24-bits", size.into(), "resident-swapping");
+        suite.time_gpu(id, &self.gpu, restore, work)?;
+        let input = input.into_inner();
+        input.check(&input.keys, Some(&input.values), size, BITS)
     }
 
     fn time_all(&mut self, suite: &mut Suite, case: &str, input: &Input, form: Form) -> Result<()> {
@@ -142,6 +159,9 @@ impl Sorts {
                 full.time(suite, ("sort-gpu-count", &input), Form::Pairs, count, 32)?
                     .note("capacity", size.into());
             }
+        }
+        if suite.wants("sort-24-bits") {
+            full.time_swapping(suite, input)?;
         }
         Ok(())
     }
