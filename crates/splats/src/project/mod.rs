@@ -64,7 +64,8 @@ impl Projection {
         options.check()?;
         let options = *options;
         let build = move |gpu: &Gpu, variant| projecting_kernel(gpu, &options, binned, variant);
-        let pick = shader("pick.wgsl", include_str!("pick.wgsl"), &options);
+        let pick = Shader::new("pick.wgsl", include_str!("pick.wgsl"))
+            .include(&record_functions(&options));
         Ok(Self {
             options,
             binned,
@@ -151,9 +152,9 @@ impl Projection {
         kernel.dispatch(batch, part.threads, &args)
     }
 
-    /// `wgsl`, with `projected.wgsl` and a slot `projected` for the [`records`](Self::records).
-    pub(crate) fn drawing_shader(&self, label: &str, wgsl: &'static str) -> Shader {
-        shader(label, wgsl, &self.options).slot("projected", RecordSlot::Load)
+    /// `projected.wgsl` and a slot `projected` for the [`records`](Self::records), to include.
+    pub(crate) fn record_reader(&self) -> Shader {
+        record_functions(&self.options).slot("projected", RecordSlot::Load)
     }
 
     pub(crate) fn records(&self) -> &Records {
@@ -195,9 +196,8 @@ impl Projection {
     }
 }
 
-fn shader(label: &str, wgsl: &'static str, options: &RenderOptions) -> Shader {
-    Shader::new(label, wgsl)
-        .source("projected.wgsl", include_str!("projected.wgsl"))
+fn record_functions(options: &RenderOptions) -> Shader {
+    Shader::new("projected.wgsl", include_str!("projected.wgsl"))
         .constant("MIN_ALPHA", options.min_alpha)
 }
 
@@ -218,7 +218,8 @@ fn projecting_kernel(
     let view_color = format!(
         "fn view_color(index: u32, direction: vec3f) -> vec3f {{ return vec3f(0.0){terms}; }}"
     );
-    let project = shader("project splats", include_str!("project.wgsl"), options)
+    let project = Shader::new("project splats", include_str!("project.wgsl"))
+        .include(&record_functions(options))
         .source("footprint.wgsl", include_str!("footprint.wgsl"))
         .source("harmonics.wgsl", include_str!("harmonics.wgsl"))
         .source("view colour", view_color)

@@ -39,7 +39,8 @@ impl QuadRenderer {
         let corners: Vec<u32> = (0..Sorter::QUADS_PER_INSTANCE)
             .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner))
             .collect();
-        let shader = projection.drawing_shader("splat quads", include_str!("quads.wgsl"));
+        let shader = Shader::new("splat quads", include_str!("quads.wgsl"))
+            .include(&projection.record_reader());
         Ok(Self {
             perspective: pipeline(gpu, shader.clone(), target, false)?,
             orthographic: Lazy::new(gpu, move |gpu| pipeline(gpu, shader.clone(), target, true)),

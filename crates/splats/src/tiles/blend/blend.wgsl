@@ -20,8 +20,8 @@ var<workgroup> open_round: atomic<u32>;
 // A copy of that for `workgroupUniformLoad`. Older browsers refuse a uniform load of an atomic.
 var<workgroup> agreed_round: u32;
 
-fn pixel_in_tile(local_index: u32, side: u32) -> vec2u {
-    return vec2u(2u * (local_index % 8u) + side, local_index / 8u);
+fn pixel_in_tile(rank: u32, side: u32) -> vec2u {
+    return vec2u(2u * (rank % 8u) + side, rank / 8u);
 }
 
 fn is_open() -> bool {
@@ -51,11 +51,14 @@ fn blend_splat(shape: vec4f, shade: vec4u, slot: u32, place: vec2f) {
     }
 }
 
-fn blend_word(word: u32, local_index: u32) {
-    let place = vec2f(pixel_in_tile(local_index, 0u));
-    var bits = select(0u, masks[word][local_index % 8u] & masks[word][8u + local_index / 8u], is_open());
+fn blend_word(word: u32, rank: u32) {
+    let place = vec2f(pixel_in_tile(rank, 0u));
+    var bits = select(0u, mask_of(word, rank % 8u) & mask_of(word, 8u + rank / 8u % TILE), is_open());
+    if bits == 0u {
+        return;
+    }
     // Two splats at a time hide each other's latency. If only one is left, the other is blank.
-    while bits != 0u {
+    loop {
         let near = firstLeadingBit(bits);
         let near_shape = shapes[word][near];
         let near_shade = shades[word][near];
@@ -66,42 +69,45 @@ fn blend_word(word: u32, local_index: u32) {
         bits &= ~(1u << (far % 32u));
         blend_splat(near_shape, near_shade, 32u * word + near, place);
         blend_splat(far_shape, far_shade, 32u * word + far % 32u, place);
+        continuing {
+            break if bits == 0u;
+        }
     }
 }
 
-fn blend(job: Job, local_index: u32) {
+fn blend(job: Job, rank: u32) {
     let origin = vec2f(job.tile * TILE) + 0.5;
-    let slot = vec2u(local_index / 32u, local_index % 32u);
+    let slot = vec2u(rank / 32u, rank % 32u);
     // The nearest splat of a word takes its highest bit, which is the cheapest to find.
-    let own = local_index ^ 31u;
-    if local_index == 0u {
+    let own = rank ^ 31u;
+    if rank == 0u {
         atomicStore(&open_round, job.start);
     }
-    if local_index < WORDS {
-        prepare_blank(local_index);
+    if rank < WORDS {
+        prepare_blank(rank);
     }
     // A splat's index is fetched a round ahead. Past the end of the job, any will do.
     var index = entry_splats[min(job.start + own, job.end - 1u)];
     for (var first = job.start; first < job.end; first += THREADS) {
         workgroupBarrier();
         let open = atomicLoad(&open_round);
+        var lines = 0u;
         if open == first {
             let splat = projected_load(index);
             index = entry_splats[min(first + own + THREADS, job.end - 1u)];
-            let lines = prepare(slot.x, slot.y, splat, origin);
-            covers[slot.x][slot.y] = rotate_left(select(0u, lines, first + own < job.end), slot.y);
+            lines = select(0u, prepare(slot.x, slot.y, splat, origin), first + own < job.end);
         }
-        if local_index == 0u {
+        begin_masks(slot.x, slot.y, lines);
+        if rank == 0u {
             agreed_round = open;
         }
         if workgroupUniformLoad(&agreed_round) != first {
             break;
         }
-        masks[slot.x][slot.y] = reaching(slot.x, slot.y);
-        workgroupBarrier();
+        finish_masks(slot.x, slot.y);
 
         @unroll for (var word = 0u; word < WORDS; word++) {
-            blend_word(word, local_index);
+            blend_word(word, rank);
         }
         if is_open() {
             atomicStore(&open_round, first + THREADS);
@@ -111,16 +117,17 @@ fn blend(job: Job, local_index: u32) {
 
 fn main(thread: Thread, group: Workgroup) {
     let job = job_of(group);
+    let rank = thread_rank(thread);
     @unroll for (var side = 0u; side < 2u; side++) {
-        let at = job.tile * TILE + pixel_in_tile(thread.local_index, side);
+        let at = job.tile * TILE + pixel_in_tile(rank, side);
         transmittance[side] = select(0.0, ALPHA_UNIT, all(at < params.size));
         nearness[side] = occluder_nearness(min(at, params.size - 1u));
     }
     if job.start < job.end {
-        blend(job, thread.local_index);
+        blend(job, rank);
     }
     @unroll for (var side = 0u; side < 2u; side++) {
-        let within = pixel_in_tile(thread.local_index, side);
+        let within = pixel_in_tile(rank, side);
         let shade = vec3f(red[side], green[side], blue[side]);
         let passing = transmittance[side] * (1.0 / ALPHA_UNIT);
         if job.index >= params.pieces {

@@ -2,7 +2,9 @@
 
 use glam::{UVec2, UVec4, Vec2, Vec4};
 use gpu_core::slot::{StorageTexture, Texture};
-use gpu_core::{Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, Variants, wgpu};
+use gpu_core::{
+    Arg, Batch, Buffer, Contents, Gpu, Kernel, Result, Shader, Size, Tier, Variants, wgpu,
+};
 
 use super::lists::{Jobs, Total};
 use super::target::Layout;
@@ -49,7 +51,9 @@ struct Kernels {
 
 impl Blender {
     pub(super) fn new(gpu: &Gpu, projection: &Projection) -> Result<Self> {
-        let blend = projection.drawing_shader("blend tiles", include_str!("blend.wgsl"));
+        let blend = Shader::new("blend tiles", include_str!("blend.wgsl"))
+            .include(&projection.record_reader())
+            .include(&masks(gpu)?);
         Ok(Self {
             kernels: Variants::new(gpu, [], move |gpu, each| {
                 Kernels::new(gpu, blend.clone(), each)
@@ -152,6 +156,16 @@ impl Kernels {
             Shader::new("merge tiles", include_str!("merge.wgsl")).workgroup_size([TILE, TILE]);
         Ok(Self { blend: kernel(blend)?, merge: kernel(merge)? })
     }
+}
+
+/// The way of making a round's masks that suits the device.
+fn masks(gpu: &Gpu) -> Result<Shader> {
+    if Tier::Auto.resolve(gpu)? != Tier::Subgroup {
+        return Ok(Shader::new("masks_portable.wgsl", include_str!("masks_portable.wgsl")));
+    }
+    let lanes = gpu.info().subgroup_min_size.clamp(4, u32::BITS);
+    let shader = Shader::new("masks_subgroup.wgsl", include_str!("masks_subgroup.wgsl"));
+    Ok(shader.constant("LANES", lanes).constant("LANE_BITS", lanes.ilog2()).subgroups())
 }
 
 fn depth_output(wanted: bool) -> Shader {

@@ -1,7 +1,15 @@
 // Holds a round of a tile's list in workgroup memory: `THREADS` splats, and which threads each reaches.
 //
 // A tile has 8 columns and 16 rows of threads. Each splat gets a bit for every such line that it
-// reaches, and those bits are transposed into a mask of splats for every line.
+// reaches, and those bits are transposed into a mask of splats for every line. `masks_subgroup.wgsl` or
+// `masks_portable.wgsl` does that, and provides:
+//
+//   fn thread_rank(thread: Thread) -> u32            the thread's number, in place of its local index
+//   fn begin_masks(word: u32, bit: u32, lines: u32)  takes a splat's lines; a barrier must follow
+//   fn finish_masks(word: u32, bit: u32)
+//   fn mask_of(word: u32, line: u32) -> u32          which of a word's 32 splats reach a line
+//
+// All threads must call `begin_masks` and `finish_masks`, with their rank divided into a word and a bit.
 
 // The arrays have a row for each 32 splats, because wgpu clamps every index that is not a constant.
 const WORDS = THREADS / 32u;
@@ -20,9 +28,6 @@ var<workgroup> shapes: array<array<vec4f, BLANK + 1u>, WORDS>;
 var<workgroup> shades: array<array<vec4u, BLANK + 1u>, WORDS>;
 // Each splat's z. Where nothing reads it, it has one element, so that more tiles fit in workgroup memory.
 var<workgroup> distances: array<f32, select(1u, THREADS, WRITES_DEPTH || OCCLUDED)>;
-// The lines of each splat, rotated left by its bit.
-var<workgroup> covers: array<array<u32, 32>, WORDS>;
-var<workgroup> masks: array<array<u32, 32>, WORDS>;
 
 // A bit for each line from the one nearest `share` of the way across the tile. Adding 2²³ leaves that
 // line's number in a float's lowest bits, which are all that a shift looks at.
@@ -64,27 +69,9 @@ fn prepare_blank(word: u32) {
     shades[word][BLANK] = vec4u();
 }
 
+// Every other bit, every other two bits, and so on.
+const ALTERNATING = array(0x55555555u, 0x33333333u, 0x0f0f0f0fu, 0x00ff00ffu, 0x0000ffffu);
+
 fn rotate_left(bits: u32, by: u32) -> u32 {
     return (bits << (by % 32u)) | (bits >> ((32u - by) % 32u));
-}
-
-// Which of the 32 splats of a word reach a line.
-//
-// Each splat's cover has the bit for that line in another place, so the covers can be merged in pairs
-// with one instruction each: first by single bits in turn, then by twos, and so on.
-fn reaching(word: u32, line: u32) -> u32 {
-    const IN_TURN = array(0x55555555u, 0x33333333u, 0x0f0f0f0fu, 0x00ff00ffu, 0x0000ffffu);
-    var merged: array<u32, 32>;
-    @unroll for (var i = 0u; i < 32u; i++) {
-        merged[i] = covers[word][i];
-    }
-    @unroll for (var level = 0u; level < 5u; level++) {
-        let from_first = rotate_left(IN_TURN[level], line);
-        @unroll for (var i = 0u; i < 16u; i++) {
-            if i < (16u >> level) {
-                merged[i] = (merged[2u * i] & from_first) | (merged[2u * i + 1u] & ~from_first);
-            }
-        }
-    }
-    return rotate_left(merged[0], 32u - line);
 }

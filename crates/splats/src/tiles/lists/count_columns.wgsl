@@ -1,10 +1,9 @@
-// A workgroup takes two blocks of the entries in rows. It trims each large one of `row_boxes` to the
-// columns that its splat's ellipse reaches in that row, and writes how many lie in each column to
-// `offsets`.
+// A workgroup takes `BLOCKS_AT_ONCE` blocks of the entries in rows. It trims each large one of
+// `row_boxes` to the columns that its splat's ellipse reaches in that row, and writes how many lie in
+// each column to `offsets`.
 
-const BLOCKS_AT_ONCE = 2u;
 // Trimming a box of fewer bins saves less than fetching its splat costs.
-const FEWEST_BINS_TO_TRIM = 9u;
+const FEWEST_BINS_TO_TRIM = 16u;
 // In pixels. It allows for rounding.
 const MARGIN = 0.02;
 
@@ -19,11 +18,12 @@ fn trimmed(box: u32, splat: Projected, row: u32) -> u32 {
 
 fn main(thread: Thread, group: Workgroup) {
     let blocks = first_blocks[params.rows];
-    if 2u * group.index >= blocks {
+    let first_block = group.index * BLOCKS_AT_ONCE;
+    if first_block >= blocks {
         return;
     }
     let rank = thread.local_index;
-    let block = 2u * group.index + rank / THREADS_PER_BLOCK;
+    let block = first_block + rank / THREADS_PER_BLOCK;
     let range = ranges[min(block, blocks - 1u)];
     let first = range.x + rank % THREADS_PER_BLOCK;
     var found: array<u32, BOXES_PER_THREAD>;
@@ -46,5 +46,5 @@ fn main(thread: Thread, group: Workgroup) {
         row_boxes[entry] = box;
         count_box(rank, box);
     }
-    write_counts(thread, 2u * group.index);
+    write_counts(thread, first_block);
 }

@@ -4,9 +4,6 @@
 //
 // Two more lines of `offsets` get the entries that each block needs in all: in bins, then in rows.
 
-// The boxes are fetched at random, which is slower with eight to a thread.
-const BLOCKS_AT_ONCE = LARGE_BLOCK / BLOCK;
-
 fn write_needed(block: u32, needed: vec2u) {
     offsets[params.lines * params.stride + block] = needed.x;
     offsets[(params.lines + 1u) * params.stride + block] = needed.y;

@@ -33,6 +33,8 @@ impl Variant {
 #[derive(Clone, Debug)]
 pub(super) struct Pass {
     pub(super) count: Kernel,
+    /// The blocks that a workgroup of `count` takes.
+    pub(super) blocks_at_once: u32,
     pub(super) scatter: Kernel,
 }
 
@@ -58,7 +60,6 @@ impl Kernels {
         let count_rows = shader("count by row", include_str!("count_rows.wgsl"))
             .include(&rows)
             .include(&tally)
-            .constant("LARGE_BLOCK", LARGE_BLOCK)
             .read::<u32>("visible")
             .read::<u32>("order")
             .read::<u32>("boxes")
@@ -82,7 +83,7 @@ impl Kernels {
         let count_columns = shader("count by column", include_str!("count_columns.wgsl"))
             .include(&columns)
             .include(&tally)
-            .include(&projection.drawing_shader("projected splats", ""))
+            .include(&projection.record_reader())
             .read::<u32>("first_blocks")
             .read::<UVec4>("ranges")
             .write::<u32>("row_boxes")
@@ -114,8 +115,9 @@ impl Kernels {
             .param::<u32>("rows")
             .param::<u32>("pieces");
         Ok(Self {
-            by_row: passes(gpu, count_rows, scatter_rows),
-            by_column: passes(gpu, count_columns, scatter_columns),
+            // The boxes are fetched at random, which is slower with more than four to a thread.
+            by_row: passes(gpu, count_rows, scatter_rows, |block| LARGE_BLOCK / block),
+            by_column: passes(gpu, count_columns, scatter_columns, |_| 2),
             row_blocks: Kernel::new(gpu, &row_blocks)?,
             add_up: Kernel::new(gpu, &add_up)?,
             plan: Kernel::new(gpu, &plan)?,
@@ -123,11 +125,18 @@ impl Kernels {
     }
 }
 
-fn passes(gpu: &Gpu, count: Shader, scatter: Shader) -> Variants<Variant, Pass> {
+fn passes(
+    gpu: &Gpu,
+    count: Shader,
+    scatter: Shader,
+    blocks_at_once: fn(u32) -> u32,
+) -> Variants<Variant, Pass> {
     Variants::new(gpu, Variant::all(), move |gpu, Variant { lines, block }| {
         let kernel = |shader: Shader| Kernel::new(gpu, &shader.constant("BLOCK", block));
+        let blocks_at_once = blocks_at_once(block);
         Ok(Pass {
-            count: kernel(count.clone())?,
+            count: kernel(count.clone().constant("BLOCKS_AT_ONCE", blocks_at_once))?,
+            blocks_at_once,
             scatter: kernel(scatter.clone().constant("LINES", lines))?,
         })
     })

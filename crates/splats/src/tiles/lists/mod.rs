@@ -202,7 +202,7 @@ impl Lists {
             ("ordered_boxes", ordered_boxes),
             ("room", &UVec2::from(self.capacity())),
         ];
-        let large_blocks = Size::tiles(rows.blocks, LARGE_BLOCK / rows.block);
+        let large_blocks = Size::tiles(rows.blocks, pass.blocks_at_once);
         pass.count.dispatch(batch, large_blocks, &rows.args(row_offsets, count))?;
         self.add_up(batch, (rows, row_offsets), 2, (sorter.count(), 0, rows.block))?;
         let scatter: &[Arg<'_>] = &[
@@ -250,7 +250,7 @@ impl Lists {
         let bin_size = grid.bin_size() as f32;
         let count = [shared, &[("projected", projection.records()), ("bin_size", &bin_size)]];
         let count = columns.args(column_offsets, &count.concat());
-        pass.count.dispatch(batch, Size::tiles(blocks, 2), &count)?;
+        pass.count.dispatch(batch, Size::tiles(blocks, pass.blocks_at_once), &count)?;
         self.add_up(batch, (columns, column_offsets), 0, (first_blocks, rows.lines, 1))?;
         let scatter = [shared, &[("entry_splats", &self.splats)]];
         let scatter = columns.args(column_offsets, &scatter.concat());
