@@ -20,7 +20,11 @@ fn main(thread: Thread, group: Workgroup) {
     }
     workgroupBarrier();
 
-    for (var start = group.index * TILE_; start < group.items; start += group.count * TILE_) {
+    // Tiles go from last to first. The last items of an earlier dispatch are still in the cache, and a
+    // later one finds the first there.
+    let tiles = (group.items + TILE_ - 1u) / TILE_;
+    for (var step = group.index; step < tiles; step += group.count) {
+        let start = (tiles - 1u - step) * TILE_;
         // Repeating the last item in place of a branch keeps all the loads in flight at once.
         var bins: array<u32, ITEMS_>;
         @unroll for (var row = 0u; row < ITEMS_; row++) {
