@@ -42,7 +42,7 @@ pub(super) struct Recipe<K> {
     pub(super) gpu: Gpu,
     pub(super) tier: Tier,
     pub(super) look_back: LookBack,
-    /// Whether tiles try `rank_atomic.wgsl` first, where its stamps fit.
+    /// Whether tiles try `rank_atomic.wgsl` first, where it pays and its stamps fit.
     pub(super) tries_atomics: bool,
     /// Set if the options or the compiler fix the tile size.
     keys_per_thread: Option<u32>,
@@ -167,7 +167,7 @@ impl<K: Key> Recipe<K> {
         };
         let is_large = variant.keys_per_thread * K::KEY_BITS >= 32 * u32::BITS;
         let window = window::<K>(&self.gpu, is_large);
-        // In larger tiles of 32-bit pairs it gains nothing on random keys, and loses on skewed ones.
+        // In larger tiles of 32-bit pairs it gains little on random keys, and loses on skewed ones.
         let pays = !variant.has_values || variant.keys_per_thread == 8 || K::KEY_BITS > u32::BITS;
         let tries_atomics =
             self.tries_atomics && pays && has_room_for_stamps::<K>(self.tier, window);

@@ -1,9 +1,9 @@
 // Provides the masks of `round.wgsl` with subgroup shuffles, which saves two barriers a round.
 //
 // The lines of a word's splats are a matrix of 32×32 bits, with a row in each thread. Rotating its rows,
-// then its columns, then its rows again transposes it (Catanzaro, Keller and Garland, 2014). Columns
-// rotate only within a group of `LANES` threads, where `LANES` is 2^`LANE_BITS` and no subgroup is
-// narrower. With fewer than 32, each group ends up with a part of every mask.
+// then its columns, then its rows again transposes it. Columns rotate only within a group of `LANES`
+// threads, where `LANES` is 2^`LANE_BITS` and no subgroup is narrower. With fewer than 32, each group
+// ends up with a part of every mask.
 
 var<workgroup> transposed: array<array<u32, 32>, WORDS>;
 
